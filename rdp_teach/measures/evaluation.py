@@ -1,0 +1,58 @@
+"""The exact value of a policy on every history.
+
+A history matters only through the pair (state of the world, state of the policy). The pairs that
+some history reaches form a finite Markov chain, so infinitely many histories need one linear solve.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..models import MDP, RDP, Agent, Transition, checks
+from ..models.checks import Symbol
+
+MAX_PAIRS = 200_000
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float  #: of the policy, at the start
+    optimal: float  #: v*, at the start
+    gap: float  #: the largest v*(h) − v(h) over all histories h
+    witness: tuple[Symbol, ...]  #: a shortest history with that gap
+
+    def __repr__(self) -> str:
+        return f"Score(value={self.value:.4f}, optimal={self.optimal:.4f}, gap={self.gap:.4f})"
+
+
+def evaluate(world: RDP, policy: Agent, gamma: float = 0.9) -> Score:
+    """Score a policy on every possible history, also those that it would not produce itself."""
+    gamma = checks.discount(gamma)
+    pairs, chain = [(0, policy.start)], []
+    index, came_from = {pairs[0]: 0}, {}
+    for i, (q, memory) in enumerate(pairs):  # breadth first, under every action
+        chance, moves = world.action_chances(policy.action(memory)), []
+        for step, (p, after) in world.edges[q].items():
+            pair = after, policy.next(memory, *step)
+            if index.setdefault(pair, len(pairs)) == len(pairs):
+                came_from[len(pairs)] = i, step
+                pairs.append(pair)
+            if step[0] in chance:
+                moves.append(Transition(chance[step[0]] * p, index[pair], step[2]))
+        chain.append([moves])
+        if len(pairs) > MAX_PAIRS:
+            raise ValueError(
+                f"world and policy together pass the limit of {MAX_PAIRS:,} pairs of states; "
+                "does the policy's memory grow without end?"
+            )
+    values = MDP(("follow the policy",), chain).values(np.ones(len(pairs)), gamma)
+    optimal = world.to_mdp().optimal_values(gamma)
+    gaps = optimal[[q for q, _ in pairs]] - values
+    rounding = 1e-10 * max(np.abs(optimal).max(), np.abs(values).max())
+    worst = int(np.argmax(gaps >= gaps.max() - rounding))
+    gap = float(gaps[worst]) if gaps[worst] > rounding else 0.0
+    witness: list[Symbol] = []
+    while worst:
+        worst, step = came_from[worst]
+        witness.append(step)
+    return Score(float(values[0]) + 0.0, float(optimal[0]) + 0.0, gap, tuple(reversed(witness)))

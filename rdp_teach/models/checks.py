@@ -1,0 +1,87 @@
+"""Checks on what users pass in. Each returns the clean value or names what is wrong."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Label: TypeAlias = Any  # any hashable value
+Symbol: TypeAlias = tuple[Label, Label, float]  # one step: action, observation, reward
+
+
+def label(value: Any, name: str) -> Label:
+    """A hashable label, with numpy scalars turned into the Python values they equal."""
+    if type(value) in (str, int):
+        return value
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, tuple):
+        parts = [label(part, name) for part in value]
+        return value._make(parts) if hasattr(value, "_make") else tuple(parts)
+    if isinstance(value, float) and math.isnan(value):
+        raise ValueError(f"{name} is NaN, which never equals itself and so cannot be a label")
+    try:
+        hash(value)
+    except TypeError:
+        raise TypeError(f"{name} must be hashable (a tuple, not a list), got {value!r}") from None
+    return value
+
+
+def number(value: Any, name: str) -> float:
+    """A finite real number."""
+    if type(value) not in (float, int) and not isinstance(value, Real | np.bool_):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, got {value}")
+    return float(value)
+
+
+def fraction(value: Any, name: str, interval: str = "[0, 1]") -> float:
+    """A number in the unit interval, whose brackets say which ends are allowed."""
+    x = number(value, name)
+    if not (0 < x < 1 or (x == 0 and interval[0] == "[") or (x == 1 and interval[-1] == "]")):
+        raise ValueError(f"{name} must be in {interval}, got {value}")
+    return x
+
+
+def positive(value: Any, name: str) -> float:
+    """A finite number above zero."""
+    if number(value, name) <= 0:
+        raise ValueError(f"{name} must be above 0, got {value}")
+    return float(value)
+
+
+def whole(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
+    """An integer from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, got {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, got {value}")
+    if int(value) > most:
+        raise ValueError(f"{name} must be at most {most:,}, got {value}")
+    return int(value)
+
+
+def discount(gamma: Any) -> float:
+    """The discount factor γ."""
+    return fraction(gamma, "gamma", "[0, 1)")
+
+
+def distribution(probabilities: Collection[Any], name: str) -> list[float]:
+    """Probabilities that sum to 1."""
+    values = [number(p, f"each probability of {name}") for p in probabilities]
+    if min(values, default=0) < 0:
+        raise ValueError(f"{name} has the negative probability {min(values)}")
+    if abs(sum(values) - 1) > 1e-9:
+        raise ValueError(f"the probabilities of {name} sum to {sum(values):.12g}, not 1")
+    return values
+
+
+def symbol(step: Any) -> Symbol:
+    """One step of an episode."""
+    if not isinstance(step, tuple | list) or len(step) != 3:
+        raise ValueError(f"a step must be (action, observation, reward), got {step!r}")
+    action, observation, reward = step
+    return label(action, "action"), label(observation, "observation"), number(reward, "reward")

@@ -1,0 +1,97 @@
+"""Policies that depend on the history through a finite transducer."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from . import checks
+from .checks import Label, Symbol
+from .display import FrozenDict, Model, count
+
+
+class Agent(Protocol):
+    """Anything that can be scored: `action` gives an action, or a dict of their probabilities."""
+
+    @property
+    def start(self) -> Label: ...
+    @property
+    def action(self) -> Callable[[Any], Any]: ...
+    @property
+    def next(self) -> Callable[[Any, Label, Label, float], Any]: ...
+
+
+@dataclass(frozen=True, repr=False)
+class Policy(Model):
+    """In state q, do `choices[q]`; after the step (a, o, r), move to `edges[q][a, o, r]`.
+
+    A step with no edge follows an edge of q that has the same observation. Failing that it
+    goes to `fallback[o]`, and if the observation is wholly new the state stays as it is.
+    """
+
+    choices: Sequence[Label]
+    edges: Sequence[Mapping[Symbol, int]]
+    fallback: Mapping[Label, int] = FrozenDict()
+
+    def __post_init__(self) -> None:
+        n = len(self.choices)
+        if not 0 < n == len(self.edges):
+            raise ValueError(f"a policy needs states, each with a choice and edges; got {n}")
+
+        def table(items: Mapping, key: Callable[[Any], Label]) -> FrozenDict:
+            return FrozenDict(
+                (key(k), checks.whole(q, "a next state", 0, n - 1)) for k, q in items.items()
+            )
+
+        self._set(
+            choices=tuple(checks.label(a, "action") for a in self.choices),
+            edges=tuple(table(out, checks.symbol) for out in self.edges),
+            fallback=table(self.fallback, lambda o: checks.label(o, "observation")),
+        )
+
+    @property
+    def start(self) -> int:
+        return 0
+
+    @property
+    def n_states(self) -> int:
+        return len(self.choices)
+
+    def action(self, state: int) -> Label:
+        return self.choices[state]
+
+    @cached_property
+    def _by_observation(self) -> list[dict[Label, int]]:
+        return [{o: q for (_, o, _), q in reversed(list(out.items()))} for out in self.edges]
+
+    def next(self, state: int, action: Label, observation: Label, reward: float) -> int:
+        target = self.edges[state].get((action, observation, reward))
+        if target is None:
+            return self._by_observation[state].get(
+                observation, self.fallback.get(observation, state)
+            )
+        return target
+
+    def __repr__(self) -> str:
+        return f"Policy({count(self.n_states, 'state')})"
+
+
+@dataclass(frozen=True)
+class Transducer:
+    """A policy written as two functions, `action(state)` and `next(state, a, o, r)`."""
+
+    start: Label
+    action: Callable[[Any], Any]
+    next: Callable[[Any, Label, Label, float], Any]
+
+
+def uniform_policy(actions: Iterable[Label]) -> Transducer:
+    """Every action with the same probability, whatever has happened."""
+    choices = list(actions)
+    chances = dict.fromkeys(choices, 1 / checks.whole(len(choices), "the number of actions"))
+    return Transducer(None, lambda _: chances, lambda *_: None)
+
+
+def memoryless_policy(choose: Callable[[Label], Any], first: Label = None) -> Transducer:
+    """Act on the last observation alone. Before the first step, that is `first`."""
+    return Transducer(first, choose, lambda _state, _action, observation, _reward: observation)

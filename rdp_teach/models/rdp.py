@@ -1,0 +1,251 @@
+"""Regular decision processes: the dynamics depend on the history through a finite automaton."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from . import checks
+from .checks import Label, Symbol
+from .display import FrozenDict, Model, count
+from .mdp import MDP, Transition
+from .pdfa import PDFA, Edge
+
+MAX_STATES = 50_000
+MAX_OUTCOMES = 1_000_000
+
+
+class Outcome(NamedTuple):
+    probability: float
+    observation: Label
+    reward: float
+    next: int
+
+
+@dataclass(frozen=True, repr=False)
+class RDP(Model):
+    """`table[q][i]` lists the outcomes of `actions[i]` in `states[q]`. State 0 is the start.
+
+    `places` is only for pictures: it puts a state at (x, y, layer), with y pointing up.
+    """
+
+    states: tuple[Label, ...]
+    actions: tuple[Label, ...]
+    table: Sequence[Sequence[Sequence[Outcome]]]
+    places: Mapping[Label, tuple[float, float, int]] = field(default=FrozenDict(), compare=False)
+
+    def __post_init__(self) -> None:
+        states, actions = _distinct(self.states, "state"), _distinct(self.actions, "action")
+        if len(self.table) != len(states) or any(len(row) != len(actions) for row in self.table):
+            raise ValueError(f"the table must be {len(states)} states by {len(actions)} actions")
+        table = tuple(
+            tuple(self._row(q, a, row) for a, row in zip(actions, rows, strict=True))
+            for q, rows in zip(states, self.table, strict=True)
+        )
+        places = FrozenDict((q, tuple(self.places[q])) for q in states if q in self.places)
+        self._set(states=states, actions=actions, table=table, places=places)
+
+    def _row(self, state: Label, action: Label, row: Sequence[Outcome]) -> tuple[Outcome, ...]:
+        """Check one state and action, and add up the outcomes that look the same."""
+        where = f"action {action!r} in state {state!r}"
+        chances = checks.distribution([p for p, _, _, _ in row], where)
+        joined: dict[tuple[Label, float], Outcome] = {}
+        for p, (_, o, r, q) in zip(chances, row, strict=True):
+            if p > 0:
+                o = checks.label(o, f"an observation of {where}")
+                r = checks.number(r, f"the reward of {where}")
+                q = checks.whole(q, f"the next state of {where}", 0, len(self.table) - 1)
+                old = joined.get((o, r), Outcome(0, o, r, q))
+                if old.next != q:
+                    raise ValueError(
+                        f"{where} shows {o!r} with reward {r:g} on the way to two different "
+                        "states; in an RDP the history must determine the state"
+                    )
+                joined[o, r] = Outcome(old.probability + p, o, r, q)
+        return tuple(joined.values())
+
+    @classmethod
+    def from_functions(
+        cls,
+        start: Label,
+        actions: Iterable[Label],
+        outcomes: Callable[[Any, Any], Iterable[tuple[float, Label, float]]],
+        update: Callable[[Any, Any], Label],
+        place: Callable[[Any], tuple[float, float, int]] | None = None,
+    ) -> "RDP":
+        """Build the states that can be reached from `start`.
+
+        `outcomes(state, action)` lists (probability, observation, reward), and
+        `update(state, observation)` gives the next state.
+        """
+        actions = _distinct(actions, "action")
+        states = [checks.label(start, "start")]
+        index, table, size = {states[0]: 0}, [], 0
+
+        def outcome(state: Label, action: Label, triple: Any) -> Outcome:
+            if not isinstance(triple, tuple | list) or len(triple) != 3:
+                raise ValueError(
+                    f"outcomes({state!r}, {action!r}) must list (probability, observation, "
+                    f"reward) triples, got {triple!r}"
+                )
+            p, o, r = triple
+            after = state if p == 0 else checks.label(update(state, o), "the state from update")
+            if index.setdefault(after, len(states)) == len(states):
+                states.append(after)
+            return Outcome(p, o, r, index[after])
+
+        held = 0
+        for state in states:  # grows as the search finds more
+            table.append([[outcome(state, a, t) for t in outcomes(state, a)] for a in actions])
+            size += sum(map(len, table[-1]))
+            held += len(repr(state))  # a state that keeps the whole history fills memory first
+            if len(states) > MAX_STATES or size > MAX_OUTCOMES or held > 100 * MAX_STATES:
+                raise ValueError(
+                    f"update keeps making new states, such as {repr(states[-1])[:80]}. An RDP has "
+                    f"finitely many; the limit is {MAX_STATES:,} states (fewer if their names "
+                    f"pass 100 characters) and {MAX_OUTCOMES:,} outcomes"
+                )
+        return cls(tuple(states), actions, table, {q: place(q) for q in states} if place else {})
+
+    @property
+    def start(self) -> Label:
+        return self.states[0]
+
+    @property
+    def n_states(self) -> int:
+        return len(self.states)
+
+    @cached_property
+    def edges(self) -> tuple[Mapping[Symbol, Edge], ...]:
+        """`edges[q][a, o, r]` is P(o, r | q, a) and the index of the next state."""
+        return tuple(
+            FrozenDict(
+                ((a, o, r), Edge(p, q))
+                for a, row in zip(self.actions, rows, strict=True)
+                for p, o, r, q in row
+            )
+            for rows in self.table
+        )
+
+    @cached_property
+    def _index(self) -> dict[Label, int]:
+        return {state: q for q, state in enumerate(self.states)}
+
+    def index(self, state: Label) -> int:
+        """The number of a state, which is also its number in `to_pdfa()` and `to_mdp()`."""
+        if state not in self._index:
+            raise ValueError(f"{state!r} is not a state of this world")
+        return self._index[state]
+
+    def action_chances(self, choice: Any) -> Mapping[Label, float]:
+        """Check a policy's choice, one action or a dict of probabilities, and give the dict."""
+        chances = choice if isinstance(choice, Mapping) else {choice: 1}
+        checks.distribution(chances.values(), "the actions")
+        for action in chances:
+            if action not in self.actions:
+                raise ValueError(f"{action!r} is not one of the world's actions {self.actions}")
+        return chances
+
+    def outcomes(self, state: Label, action: Label) -> list[tuple[float, Label, float]]:
+        """What can happen: (probability, observation, reward)."""
+        self.action_chances(action)
+        row = self.table[self.index(state)][self.actions.index(action)]
+        return [(p, o, r) for p, o, r, _ in row]
+
+    def next(self, state: Label, action: Label, observation: Label, reward: float) -> Label:
+        """The state after one step."""
+        edge = self.edges[self.index(state)].get((action, observation, reward))
+        if edge is None:
+            raise ValueError(f"{(action, observation, reward)!r} cannot happen in state {state!r}")
+        return self.states[edge.next]
+
+    def state_after(self, history: Iterable[Symbol]) -> Label:
+        """The state that a history leads to."""
+        state = self.start
+        for step in history:
+            state = self.next(state, *step)
+        return state
+
+    def observe(self, view: Callable[[Label], Label]) -> "RDP":
+        """The same world showing `view(o)` for o. Its memory may then need the action too."""
+        table = [
+            [[Outcome(p, view(o), r, q) for p, o, r, q in row] for row in rows]
+            for rows in self.table
+        ]
+        return replace(self, table=table)
+
+    def minimise(self) -> "RDP":
+        """The smallest RDP with the same behaviour; each state keeps its first member's name."""
+        block = _same_future(self.edges)
+        kept, index = [0], {block[0]: 0}
+        for q in kept:
+            for _, after in self.edges[q].values():
+                if index.setdefault(block[after], len(kept)) == len(kept):
+                    kept.append(after)
+        table = [
+            [[Outcome(p, o, r, index[block[t]]) for p, o, r, t in row] for row in self.table[q]]
+            for q in kept
+        ]
+        return replace(self, states=tuple(self.states[q] for q in kept), table=table)
+
+    def to_pdfa(self, stop: float = 0.05) -> PDFA:
+        """The uniform policy's episodes: λ(q, aor) = (1 − stop)/|A| · P(o, r | q, a)."""
+        go = (1 - checks.fraction(stop, "stop", "[0, 1)")) / len(self.actions)
+        edges = [{s: Edge(go * p, q) for s, (p, q) in out.items()} for out in self.edges]
+        return PDFA(edges, [stop] * self.n_states)
+
+    @cached_property
+    def _mdp(self) -> MDP:
+        table = [[[Transition(p, q, r) for p, _, r, q in row] for row in s] for s in self.table]
+        return MDP(self.actions, table)
+
+    def to_mdp(self) -> MDP:
+        """The MDP whose states are the automaton's states."""
+        return self._mdp
+
+    def __repr__(self) -> str:
+        return f"RDP({count(self.n_states, 'state')}, {count(len(self.actions), 'action')})"
+
+
+def _distinct(values: Iterable[Any], name: str) -> tuple[Label, ...]:
+    labels = tuple(checks.label(value, name) for value in values)
+    if not labels:
+        raise ValueError(f"an RDP needs at least one {name}")
+    if len(set(labels)) < len(labels):
+        twice = next(x for x in labels if labels.count(x) > 1)
+        raise ValueError(f"the {name} {twice!r} is listed twice")
+    return labels
+
+
+def _same_future(edges: Sequence[Mapping[Symbol, Edge]]) -> list[int]:
+    """Number the states so that equal numbers mean equal futures (Hopcroft's refinement)."""
+    ids: dict[frozenset, int] = {}
+    looks = (frozenset((s, f"{p:.12g}") for s, (p, _) in out.items()) for out in edges)
+    block = [ids.setdefault(look, len(ids)) for look in looks]
+    members: list[set[int]] = [set() for _ in ids]
+    into: list[list[tuple[Symbol, int]]] = [[] for _ in edges]
+    for q, out in enumerate(edges):
+        members[block[q]].add(q)
+        for symbol, (_, after) in out.items():
+            into[after].append((symbol, q))
+    todo = list(range(len(members)))
+    while todo:
+        # A block splits if a symbol takes some of its states into the splitter and others not.
+        sources = defaultdict(list)
+        for after in members[todo.pop()]:
+            for symbol, q in into[after]:
+                sources[symbol].append(q)
+        for states in sources.values():
+            parts = defaultdict(set)
+            for q in states:
+                parts[block[q]].add(q)
+            for b, part in parts.items():
+                if len(part) < len(members[b]):
+                    members[b] -= part
+                    small, members[b] = sorted((part, members[b]), key=len)
+                    for q in small:
+                        block[q] = len(members)
+                    todo.append(len(members))
+                    members.append(small)
+    return block

@@ -1,0 +1,76 @@
+"""From a PDFA to a policy: map it to an MDP, solve that, and compose with the automaton."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from .models import MDP, PDFA, RESET, Policy, Transition, checks
+from .models.checks import Label
+
+
+def to_mdp(pdfa: PDFA, actions: Iterable[Label] = ()) -> MDP:
+    """D(q′, r | q, a) is the sum of λ(q, aor) over the o that lead to q′, scaled to sum to 1.
+
+    The paper scales by |A|/(1 − p). That is the same on the true PDFA; scaling each row by its
+    own sum also gives a proper MDP from a finite sample, whatever policy drew it.
+    """
+    seen = [checks.symbol(symbol)[0] for symbol in pdfa.alphabet]
+    actions = tuple(a for a in dict.fromkeys([*actions, *seen]) if a is not RESET)
+    table = []
+    for out in pdfa.edges:
+        mass: dict[Label, dict[tuple[int, float], float]] = defaultdict(lambda: defaultdict(float))
+        for (action, _, reward), (p, after) in out.items():
+            if p > 0:
+                mass[action][after, reward] += p
+        rows = [(mass[a], sum(mass[a].values())) for a in actions]
+        table.append([[Transition(p / s, *key) for key, p in row.items()] for row, s in rows])
+    return MDP(actions, table)
+
+
+def value_iteration(mdp: MDP, gamma: float) -> Iterator[np.ndarray]:
+    """Yield v₀ = 0, v₁, v₂, … without end, where vₖ₊₁(s) = max over a of qₖ(s, a)."""
+    gamma, values = checks.discount(gamma), np.zeros(mdp.n_states)
+    while True:
+        yield values
+        values = mdp.q_values(values, gamma).max(axis=1)
+
+
+def sweeps_needed(gamma: float, epsilon: float, r_max: float) -> int:
+    """The paper's ⌈ln(2·Rmax / (ε(1 − γ)²)) / (1 − γ)⌉ sweeps make a greedy policy ε-optimal."""
+    gamma, epsilon = checks.discount(gamma), checks.positive(epsilon, "epsilon")
+    return math.ceil(math.log(max(2 * r_max / (epsilon * (1 - gamma) ** 2), 1)) / (1 - gamma))
+
+
+def solve(mdp: MDP, gamma: float, epsilon: float | None = None) -> np.ndarray:
+    """The optimal values: exact, or after the paper's number of sweeps for a given ε."""
+    if epsilon is None:
+        return mdp.optimal_values(gamma)
+    r_max = max((abs(t.reward) for rows in mdp.table for row in rows for t in row), default=0)
+    return next(islice(value_iteration(mdp, gamma), sweeps_needed(gamma, epsilon, r_max), None))
+
+
+def greedy(mdp: MDP, values: np.ndarray, gamma: float) -> list[Label]:
+    """The best known action in each state."""
+    q = mdp.q_values(values, gamma)
+    # Among actions that tie up to rounding take the first, so that every machine agrees.
+    best = q >= q.max(axis=1, keepdims=True) - 1e-12 * np.abs(values).max()
+    return [mdp.actions[i] for i in best.argmax(axis=1)]
+
+
+def compose(pdfa: PDFA, choices: Iterable[Label]) -> Policy:
+    """Let the automaton follow the history, and do `choices[q]` in its state q."""
+    # Likeliest edges first: they are the ones that a step with no edge of its own will follow.
+    edges = [
+        {symbol: edge.next for symbol, edge in sorted(out.items(), key=lambda item: -item[1][0])}
+        for out in pdfa.edges
+    ]
+    return Policy(tuple(choices), edges, pdfa.usual_targets(lambda symbol: symbol[1]))
+
+
+def plan(pdfa: PDFA, gamma: float, actions: Iterable[Label] = ()) -> Policy:
+    """The optimal policy for the process that a PDFA describes."""
+    mdp = to_mdp(pdfa, actions)
+    return compose(pdfa, greedy(mdp, solve(mdp, gamma), gamma))

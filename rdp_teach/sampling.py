@@ -1,0 +1,77 @@
+"""Episodes under the uniform policy that stops before each action with a fixed probability."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .models import RDP, Episodes, checks
+from .models.checks import Label
+from .models.episodes import MAX_STEPS
+
+Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
+Weights: TypeAlias = Mapping[Label, float]
+MAX_EPISODES = 10_000_000
+
+
+def sample(
+    world: RDP,
+    episodes: int,
+    stop: float = 0.05,
+    seed: Seed = None,
+    *,
+    length: int | None = None,
+    weights: Weights | Callable[[Any], Weights] | None = None,
+) -> Episodes:
+    """Draw episodes. One is empty if it stops at once.
+
+    To imitate other logs, `length` cuts every episode at that many steps (then `stop` may be 0),
+    and `weights` gives each action's probability, as a dict or a function from state to dict.
+    """
+    n = checks.whole(episodes, "the number of episodes", 1, MAX_EPISODES)
+    stop = checks.fraction(stop, "stop", "(0, 1)" if length is None else "[0, 1)")
+    longest = MAX_STEPS + 1 if length is None else checks.whole(length, "length", 0)
+    rng = np.random.default_rng(seed)
+    lengths = np.minimum(rng.geometric(stop, n) - 1, longest) if stop else np.full(n, longest)
+    return walk(world, lengths, rng, weights)
+
+
+def walk(
+    world: RDP,
+    lengths: np.ndarray,
+    rng: np.random.Generator,
+    weights: Weights | Callable[[Any], Weights] | None = None,
+) -> Episodes:
+    """Episodes of the given lengths, all advanced together one step at a time."""
+    if lengths.sum() > MAX_STEPS:
+        raise ValueError(
+            f"these episodes would pass the limit of {MAX_STEPS:,} steps; "
+            "ask for fewer, or raise stop"
+        )
+    # State q's edges share out the interval [q, q + 1), so one search picks an edge for each walk.
+    ends, targets, alphabet = [], [], []
+    for q, out in enumerate(world.edges):
+        chance = _chances(world, world.states[q], weights)
+        total = np.cumsum([chance.get(a, 0) * p for (a, _, _), (p, _) in out.items()])
+        ends.append(q + total / total[-1])
+        targets += [edge.next for edge in out.values()]
+        alphabet += out
+    bounds, target = np.concatenate(ends), np.array(targets, float)
+
+    offsets = np.append(0, np.cumsum(lengths))
+    symbols = np.empty(offsets[-1], np.int32)
+    starts = offsets[np.argsort(-lengths, kind="stable")]  # longest first: the live ones lead
+    state = np.zeros(len(lengths))
+    for t, live in enumerate((len(lengths) - np.cumsum(np.bincount(lengths))[:-1]).tolist()):
+        edge = bounds.searchsorted(state[:live] + rng.uniform(0, 1 - 1e-11, live), "right")
+        symbols[starts[:live] + t] = edge
+        state = target[edge]
+    return Episodes(tuple(alphabet), symbols, offsets, actions=world.actions)
+
+
+def _chances(
+    world: RDP, state: Label, weights: Weights | Callable[[Any], Weights] | None
+) -> Weights:
+    if weights is None:
+        return dict.fromkeys(world.actions, 1)
+    return world.action_chances(weights(state) if callable(weights) else weights)

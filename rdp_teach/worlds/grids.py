@@ -1,0 +1,89 @@
+"""Worlds that the agent walks through. A cell is (x, y), with (0, 0) at the bottom left."""
+
+from typing import TypeAlias
+
+from ..models import RDP, checks
+from ..models.rdp import MAX_STATES
+
+Cell: TypeAlias = tuple[int, int]
+MOVES = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
+
+
+def move(cell: Cell, direction: str, width: int, height: int) -> Cell:
+    """One step; a wall leaves the agent in place."""
+    x, y = cell[0] + MOVES[direction][0], cell[1] + MOVES[direction][1]
+    return (x, y) if 0 <= x < width and 0 <= y < height else cell
+
+
+def door_grid(width: int = 3, height: int = 3, slip: float = 0.0, start: Cell = (0, 0)) -> RDP:
+    """The door, bottom right, is closed until the agent has visited the button, top left.
+
+    A state is (x, y, pressed) and an observation is (x, y, content). Each step that ends at the
+    open door earns 1. With probability `slip` the move is drawn uniformly from all four.
+    """
+    width, height = checks.whole(width, "width"), checks.whole(height, "height")
+    checks.whole(width * height, "width × height", 2, MAX_STATES // 2)
+    slip = checks.fraction(slip, "slip")
+    if len(start) != 2:
+        raise ValueError(f"start must be a cell (x, y), got {start!r}")
+    x = checks.whole(start[0], "the x of start", 0, width - 1)
+    y = checks.whole(start[1], "the y of start", 0, height - 1)
+    button, door = (0, height - 1), (width - 1, 0)
+
+    def outcomes(state: tuple, action: str) -> list[tuple[float, tuple, float]]:
+        result = []
+        for direction in MOVES if slip else [action]:
+            cell = move(state[:2], direction, width, height)
+            content = {button: "button", door: "open" if state[2] else "closed"}.get(cell, "empty")
+            chance = slip / 4 + (1 - slip) * (direction == action)
+            result.append((chance, (*cell, content), float(content == "open")))
+        return result
+
+    def update(state: tuple, observation: tuple) -> tuple:
+        return *observation[:2], state[2] or observation[2] == "button"
+
+    first = x, y, (x, y) == button
+    return RDP.from_functions(first, MOVES, outcomes, update, lambda q: (q[0], q[1], int(q[2])))
+
+
+def enemy_corridor(columns: int = 8) -> RDP:
+    """A ring of columns and a hidden bit that flips at each hit; no hit earns 1.
+
+    Stepping into column j hits an enemy with probability p if the action equals the bit, and
+    otherwise with 1 − p, where p is 0.2 in the first half of the ring and 0.9 in the second.
+    A state is (column, bit) and an observation is (column, hit).
+    """
+    columns = checks.whole(columns, "columns", 1, MAX_STATES // 2)
+
+    def outcomes(state: tuple, action: int) -> list[tuple[float, tuple, float]]:
+        j = (state[0] + 1) % columns
+        p = 0.2 if j < columns / 2 else 0.9
+        hit = p if action == state[1] else 1 - p
+        return [(hit, (j, True), 0), (1 - hit, (j, False), 1)]
+
+    def update(state: tuple, observation: tuple) -> tuple:
+        return observation[0], state[1] ^ observation[1]
+
+    return RDP.from_functions((0, 0), (0, 1), outcomes, update)
+
+
+def rotating_maze(period: int = 1) -> RDP:
+    """A 4×4 grid where the meaning of the actions turns one place every `period` steps.
+
+    A move succeeds with 0.9 and otherwise goes the opposite way. Reaching (2, 3) earns 1, and
+    nothing happens after that. A state is (x, y, clock) or "end"; an observation is the cell.
+    """
+    period = checks.whole(period, "period", 1, MAX_STATES // 64)
+    compass, goal = ("up", "left", "down", "right"), (2, 3)
+
+    def outcomes(state: tuple | str, action: str) -> list[tuple[float, Cell, float]]:
+        if isinstance(state, str):
+            return [(1, goal, 0)]
+        heading = compass.index(action) + state[2] // period
+        ahead, behind = (move(state[:2], compass[(heading + t) % 4], 4, 4) for t in (0, 2))
+        return [(0.9, ahead, ahead == goal), (0.1, behind, behind == goal)]
+
+    def update(state: tuple, cell: Cell) -> tuple | str:
+        return "end" if cell == goal else (*cell, (state[2] + 1) % (4 * period))
+
+    return RDP.from_functions((0, 0, 0), compass, outcomes, update)
