@@ -1,0 +1,183 @@
+"""RDPs, PDFAs, MDPs and policies as graphs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..models import MDP, PDFA, RDP, Policy
+from ..models.checks import Label
+from ..models.display import count
+from .floor import LAYERS, floor_plan
+from .graph import Graph, Point
+from .labels import is_step, name, symbol_name
+from .matching import true_states
+from .picture import Picture
+from .style import GREEN
+
+DETAILS = ("full", "observations", "none")
+MAX_FULL, MAX_BRIEF = 24, 20  #: lines of text, and arrows, that a drawing can carry
+
+
+class _Move(NamedTuple):
+    source: int
+    target: int
+    symbol: Label
+    full: str  # all there is to say about it
+    brief: str  # the observation alone
+    pays: bool
+
+
+def automaton(
+    model: Any,
+    world: RDP | None = None,
+    *,
+    state: Label = None,
+    step: tuple[Label, Label] | None = None,
+    detail: str | None = None,
+    notes: Mapping[Label, str] | None = None,
+    title: str = "",
+) -> Picture:
+    """Draw an RDP, PDFA, MDP, policy or the result of `learn`.
+
+    `world` names and places learned states by the true states that they stand for.
+    `state` is a state to highlight, and `step` an edge, as (its source, its symbol).
+    `detail` is what edges say: "full", "observations" or "none"; by default, as much as fits.
+    `notes` adds a line of text to states.
+    """
+    model = getattr(model, "pdfa", model)
+    if not isinstance(model, RDP | PDFA | MDP | Policy):
+        raise TypeError(f"automaton draws an RDP, PDFA, MDP or Policy, got {model!r}")
+    if detail not in (None, *DETAILS):
+        raise ValueError(f"detail must be one of {', '.join(DETAILS)}, got {detail!r}")
+    keys = model.states if isinstance(model, RDP) else range(model.n_states)
+    for key in state, step and step[0]:
+        if key is not None and key not in keys:
+            raise ValueError(f"{key!r} is not a state of {model!r}")
+    moves = list(_moves(model))
+    arrows = len({move[:2] for move in moves})
+    world = model if isinstance(model, RDP) else world
+    names, places, captions = _arrange(model, world)
+    entries = {} if world else _entries(moves)
+    if detail is None:
+        brief = arrows <= MAX_BRIEF and not isinstance(model, MDP)
+        detail = "full" if len(moves) <= MAX_FULL else "observations" if brief else "none"
+        detail = "none" if captions else detail  # a door grid's nodes say it all
+
+    graph = Graph("neato" if detail == "none" else "dot")
+    for q, key in enumerate(keys):
+        lines = [names[q]]
+        lines += [entries[q]] if q in entries and detail == "none" else []
+        lines += [name(model.choices[q])] if isinstance(model, Policy) else []
+        if isinstance(model, PDFA) and detail == "full" and model.stops[q]:
+            lines.append(f"stop {model.stops[q]:.4g}")
+        lines += [notes[key]] if notes and key in notes else []
+        marked = state is not None and key == state
+        graph.node(q, "\n".join(lines), places.get(q), start=q == 0, highlight=marked)
+    rows = [node["label"].split("\n") for node in graph.nodes.values()]
+    across = max(max(9 * max(map(len, lines)) + 14, 18 * len(lines) + 18, 40) for lines in rows)
+    if places:
+        graph.unit = (across + 34) * (1 if detail == "none" else 2.4)
+    for q in graph.nodes:
+        if places:
+            graph.node(q, shape="circle", fixedsize=True, width=across / 72)
+        elif detail == "none":
+            graph.node(q, shape="box", style="filled,rounded", margin="0.06,0.03")
+    for text, at in captions:
+        graph.caption(text, at)
+    loops = False
+    for move in moves:
+        marked = step == (keys[move.source], move.symbol)
+        if move.source == move.target and detail == "none" and not (marked or move.pays):
+            loops = True
+            continue
+        text = {"full": move.full, "observations": move.brief, "none": ""}[detail]
+        graph.edge(move.source, move.target, text, highlight=marked)
+        if captions and detail == "none" and places[move.target][0] > places[move.source][0] + 1.5:
+            graph.arch(move.source, move.target, across / 2)  # pressing the button changes layer
+    paying = _mark_rewards(graph, moves) if detail == "none" else False
+
+    legend = ["double ring: start"]
+    if detail == "full":
+        legend.append(f"edges: {_legend(model, moves)}")
+    legend += ["edges: observations"] * (detail == "observations")
+    legend += ["inside: the observation that leads there"] * (bool(entries) and detail == "none")
+    legend += ["green: rewarded"] * paying + ["other loops hidden"] * loops
+    graph.look |= {"label": "\n".join(filter(None, [title, ";  ".join(legend)])), "fontsize": 13}
+    alt = f"{title}{': ' if title else ''}{model!r} as a graph with {count(arrows, 'arrow')}."
+    return graph.picture(alt + (f" State {name(state)} is marked." if state is not None else ""))
+
+
+def positions(world: RDP) -> dict[Label, Point]:
+    """Where each state is drawn, with the layers side by side; empty if the world does not say."""
+    places = {q: q for q in world.states} if floor_plan(world) else world.places
+    if len(set(places.values())) < world.n_states:
+        return {}
+    xs = [x for x, _, _ in places.values()]
+    stride = max(xs) - min(xs) + 1.4
+    return {q: (x + layer * stride, y) for q, (x, y, layer) in places.items()}
+
+
+def _arrange(
+    model: RDP | PDFA | MDP | Policy, world: RDP | None
+) -> tuple[list[str], dict[int, Point], list[tuple[str, Point]]]:
+    """The states' names, their places if each has one of its own, and the layers' captions."""
+    names = [f"q{q}" for q in range(model.n_states)]
+    if world is None:
+        return names, {}, []
+    if isinstance(model, PDFA | Policy):
+        truth = true_states(model, world)
+    elif model is world or model == world.to_mdp():
+        truth = dict(enumerate(world.states))
+    else:
+        raise ValueError("a learned MDP has no histories to match with a world; draw its PDFA")
+    floor, spots = floor_plan(world), positions(world)
+    pinned = bool(spots) and len(set(truth.values())) == model.n_states
+    for q, real in truth.items():
+        cell = floor and name(real[:2]) + ("\npressed" if real[2] and not pinned else "")
+        names[q] = cell or name(real)
+    captions = []
+    if floor and pinned:
+        for pressed in sorted({q[2] for q in spots}):
+            middle = (floor.width - 1) / 2 + pressed * (floor.width + 0.4)
+            captions.append((LAYERS[pressed], (middle, -0.6)))
+    return names, {q: spots[real] for q, real in truth.items()} if pinned else {}, captions
+
+
+def _moves(model: RDP | PDFA | MDP | Policy) -> Iterator[_Move]:
+    if isinstance(model, MDP):
+        for s, rows in enumerate(model.table):
+            for action, row in zip(model.actions, rows, strict=True):
+                for p, target, reward in row:
+                    text = f"{name(action)} / {reward:g}: {p:.4g}"
+                    yield _Move(s, target, action, text, name(action), reward > 0)
+        return
+    for q, out in enumerate(model.edges):
+        for symbol, edge in out.items():
+            target, chance = (edge, "") if isinstance(edge, int) else (edge[1], f": {edge[0]:.4g}")
+            _, seen, reward = symbol if is_step(symbol) else (None, symbol, 0)
+            yield _Move(q, target, symbol, symbol_name(symbol) + chance, name(seen), reward > 0)
+
+
+def _entries(moves: list[_Move]) -> dict[int, str]:
+    """The observations that lead to each state, if nearly all have just one or two."""
+    seen = defaultdict(set)
+    for move in moves:
+        if is_step(move.symbol):
+            seen[move.target].add(move.brief)
+    few = {q: "\nor ".join(sorted(texts)) for q, texts in seen.items() if len(texts) <= 2}
+    return few if len(few) >= 0.8 * len(seen) else {}
+
+
+def _mark_rewards(graph: Graph, moves: list[_Move]) -> bool:
+    """Colour the arrows that can bring a reward, and say whether there are any."""
+    paying = {move[:2] for move in moves if move.pays}
+    for pair in paying:
+        graph.arrows[pair].look = {"color": GREEN, "penwidth": 2.2} | graph.arrows[pair].look
+    return bool(paying)
+
+
+def _legend(model: RDP | PDFA | MDP | Policy, moves: list[_Move]) -> str:
+    if isinstance(model, MDP):
+        return "action / reward: probability"
+    what = "action / observation / reward" if all(is_step(m.symbol) for m in moves) else "symbol"
+    return what if isinstance(model, Policy) else f"{what}: probability"

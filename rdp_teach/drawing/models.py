@@ -1,0 +1,35 @@
+"""The picture that each model shows of itself."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..models import RDP, Strings
+from ..models.checks import Symbol
+from .automata import automaton
+from .floor import floor_plan, grid
+from .picture import Picture, beside
+from .samples import strings
+
+
+def moment(world: RDP, history: Iterable[Symbol] = (), title: str = "") -> Picture:
+    """A world after a history: its automaton with the last step marked, beside any grid."""
+    history = list(history)
+    step = (world.state_after(history[:-1]), tuple(history[-1])) if history else None
+    state = world.state_after(history)
+    if floor_plan(world) is None:
+        return automaton(world, state=state, step=step, title=title)
+    return beside(grid(world, history, title), automaton(world, state=state, step=step))
+
+
+def draw(model: Any, world: RDP | None = None) -> Picture:
+    """The usual picture of any model. `world` names and places the states of a learned one."""
+    if isinstance(model, Strings):
+        return strings(model)
+    if isinstance(model, RDP) and floor_plan(model):
+        return moment(model)
+    return automaton(model, world)
+
+
+def mimebundle(model: Any) -> tuple[dict, dict]:
+    """What a notebook shows for a model."""
+    return draw(model)._repr_mimebundle_()

@@ -1,0 +1,128 @@
+"""The base of every widget: some controls, and a view that follows them."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from html import escape
+from typing import Any, TypeAlias
+
+import ipywidgets as w
+
+from ..drawing import RED, Picture, above
+
+Part: TypeAlias = Picture | str
+Frame: TypeAlias = Part | Sequence[Part]
+
+
+class Explorer(w.VBox):
+    """Shows `draw(**values)`, and again whenever one of the named `controls` changes.
+
+    `draw` returns a picture, a sentence, or a list of them to stack. If it yields several such
+    frames each is shown in turn, and the rest are dropped as soon as a control moves again.
+    `buttons` maps a caption to a function; the view is redrawn after each click.
+    `arrange` may lay the controls and buttons out in rows, by name; a row can hold widgets too.
+    """
+
+    def __init__(
+        self,
+        draw: Callable[..., Frame | Iterator[Frame]],
+        controls: Mapping[str, w.ValueWidget] | None = None,
+        buttons: Mapping[str, Callable[[], Any]] | None = None,
+        arrange: Iterable[Iterable[str | w.Widget]] | None = None,
+    ) -> None:
+        self.controls = dict(controls or {})
+        self.buttons = {text: self._button(text, act) for text, act in (buttons or {}).items()}
+        self.parts: list[Part] = []  #: what is on show
+        self.error: Exception | None = None  #: what went wrong in the last redraw, if anything
+        self.view = w.HTML()
+        self._draw, self._lock, self._busy = draw, threading.RLock(), False
+        self._wanted, self._drawn = object(), object()
+        named = {**self.buttons, **self.controls}
+        rows = [
+            w.HBox([named[x] if isinstance(x, str) else x for x in row], layout=_row())
+            for row in arrange or [named]
+        ]
+        super().__init__([*rows, self.view])
+        self.add_class("rdp-explorer")
+        self.refresh()
+        if self.error:  # a bad argument belongs to the cell that passed it
+            self.close()
+            raise self.error
+        for control in self.controls.values():
+            control.observe(lambda _: self.refresh(), "value")
+
+    def _button(self, text: str, action: Callable[[], Any]) -> w.Button:
+        button = w.Button(description=text, layout={"width": "auto", "min_width": "64px"})
+        button.on_click(lambda _: self.refresh(action))
+        return button
+
+    def refresh(self, action: Callable[[], Any] | None = None) -> None:
+        """Do `action`, if any, and bring the view up to date. Any thread may call this."""
+        self._wanted = object()  # tells a drawing in progress that it is out of date
+        with self._lock:
+            if self._busy:  # `draw` or an action moved a control; the loop below will see it
+                if action:
+                    action()
+                return
+            self._busy = True
+            try:
+                if action:
+                    action()
+                    self._wanted = object()
+                while self._drawn is not self._wanted:
+                    self._drawn = self._wanted
+                    self._redraw()
+            except Exception as error:
+                self._fail(error, f"{type(error).__name__}: {error}")
+            except KeyboardInterrupt:
+                self._fail(InterruptedError(), "Interrupted. Move a control to draw again.")
+                raise
+            finally:
+                self._busy = False
+
+    def _redraw(self) -> None:
+        frames = self._draw(**{name: control.value for name, control in self.controls.items()})
+        for frame in frames if isinstance(frames, Iterator) else [frames]:
+            if self._drawn is not self._wanted:
+                return
+            self.parts = [frame] if isinstance(frame, Picture | str) else list(frame)
+            self.view.value, self.error = self._html(vector=True), None
+
+    def _fail(self, error: Exception, message: str) -> None:
+        """Replace the view, since the old picture no longer matches the controls."""
+        self.parts, self.error = [message], error
+        self.view.value = (
+            f'<div role="alert" class="rdp-error" style="border-left:4px solid {RED};'
+            f'padding:4px 10px">{escape(message)}</div>'
+        )
+
+    def _html(self, vector: bool) -> str:
+        return "".join(
+            f'<div style="line-height:0">{part.html(vector)}</div>'
+            if isinstance(part, Picture)
+            else '<div style="font-size:15px;line-height:1.4;margin:4px 0;white-space:pre-wrap">'
+            # The span stops MathJax from pairing dollar signs in users' labels.
+            + escape(part).replace("$", "<span>$</span>")
+            + "</div>"
+            for part in self.parts
+        )
+
+    @property
+    def text(self) -> str:
+        """The view in words: its sentences, and its pictures' alt text."""
+        return "\n".join(map(str, self.parts))
+
+    def _repr_mimebundle_(self, **options: Any) -> dict:
+        """The live widget and, for readers with no kernel, a still of its view."""
+        data = super()._repr_mimebundle_(**options)
+        pictures = [part for part in self.parts if isinstance(part, Picture)]
+        if pictures:
+            data |= (above(*pictures) if pictures[1:] else pictures[0])._repr_mimebundle_()[0]
+        note = "<div><small><em>A still picture. Run the cell for the controls.</em></small></div>"
+        return data | {"text/plain": self.text, "text/html": self._html(vector=False) + note}
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _row() -> dict[str, str]:
+    return {"flex_flow": "row wrap", "align_items": "center"}

@@ -1,0 +1,141 @@
+"""Real JupyterLab in Chromium, on copies of the notebooks and with settings of its own."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+PATIENCE = 120_000  # milliseconds; only a failing test waits this long
+SETTINGS = {
+    # Keep every cell in the page, not only those in sight.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "apputils-extension/themes": {"adaptive-theme": True},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+
+
+class Lesson:
+    """One open notebook. `page` is its Playwright page."""
+
+    def __init__(self, page):
+        self.page = page
+        self.widgets = page.locator(".rdp-explorer")
+
+    def run_all(self):
+        self.page.wait_for_function(
+            "jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status === 'idle'"
+        )
+        self.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
+        cells = self.page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
+        tagged = sum("widget" in cell["metadata"].get("tags", ()) for cell in cells)
+        self.assert_no_errors()
+        if tagged:
+            expect(self.widgets.nth(tagged - 1)).to_be_attached()
+
+    def assert_no_errors(self):
+        errors = self.page.locator(".rdp-error, [data-mime-type='application/vnd.jupyter.stderr']")
+        assert errors.all_inner_texts() == []
+
+    def changes(self, widget, action):
+        """Do `action()`, wait for a new picture, and return the milliseconds that the page saw."""
+        widget.scroll_into_view_if_needed()
+        widget.evaluate(_WATCH)
+        action()
+        elapsed = self.page.wait_for_function("window.redrawn").json_value()
+        self.assert_no_errors()
+        return elapsed
+
+    def click(self, widget, caption):
+        return self.changes(widget, widget.get_by_role("button", name=caption, exact=True).click)
+
+    def slide(self, widget, caption, key="ArrowRight"):
+        handle = widget.locator(".widget-slider", has_text=caption).locator(".noUi-handle").first
+        return self.changes(widget, lambda: handle.press(key))
+
+
+_WATCH = """widget => {
+    const pictures = () => [...widget.querySelectorAll('img')].map(img => img.src).join();
+    const before = pictures();
+    let start = performance.now();
+    window.redrawn = null;
+    for (const kind of ['click', 'keydown'])
+        widget.addEventListener(kind, () => start = performance.now(), {once: true, capture: true});
+    const observer = new MutationObserver(() => {
+        if (pictures() === before) return;
+        observer.disconnect();
+        requestAnimationFrame(() => window.redrawn = performance.now() - start);
+    });
+    observer.observe(widget, {childList: true, subtree: true, attributes: true});
+}"""
+
+
+class Lab:
+    def __init__(self, browser, url, token):
+        self.browser, self.url, self.token = browser, url, token
+
+    @contextmanager
+    def open(self, prefix, run=True, theme="light", size=(1280, 900)):
+        """The notebook whose name starts with `prefix`; its kernel ends with the block."""
+        (path,) = NOTEBOOKS.glob(f"{prefix}*.ipynb")
+        page = self.browser.new_page(
+            viewport={"width": size[0], "height": size[1]}, color_scheme=theme
+        )
+        page.set_default_timeout(PATIENCE)
+        try:
+            workspace = f"lab/workspaces/{secrets.token_hex(4)}"
+            page.goto(f"{self.url}{workspace}/tree/{path.name}?token={self.token}")
+            page.wait_for_function("window.jupyterapp?.shell.currentWidget?.context?.isReady")
+            page.locator("#jupyterlab-splash").wait_for(state="detached")
+            page.evaluate("jupyterapp.shell.collapseLeft()")
+            lesson = Lesson(page)
+            if run:
+                lesson.run_all()
+            yield lesson
+        finally:
+            page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+            page.close()
+
+
+@contextmanager
+def running_lab(folder):
+    """Start a server and a browser that keep all their files in `folder`."""
+    shutil.copytree(NOTEBOOKS, folder / "notebooks")
+    for name, values in SETTINGS.items():
+        path = folder / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values), encoding="utf-8")
+    places = ["JUPYTER_CONFIG", "JUPYTER_DATA", "JUPYTER_RUNTIME", "JUPYTERLAB_WORKSPACES"]
+    env = {f"{name}_DIR": str(folder / name) for name in places}
+    env |= {"JUPYTERLAB_SETTINGS_DIR": str(folder / "settings")}
+    token = secrets.token_hex(16)
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
+    command += ["--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={token}"]
+    command += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
+    log = folder / "server.log"
+    with log.open("wb") as file:
+        server = subprocess.Popen(
+            command, cwd=folder / "notebooks", env=os.environ | env, stdout=file, stderr=file
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE / 1000
+        while not list(folder.glob("JUPYTER_RUNTIME/jpserver-*-open.html")):
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text("utf-8")
+            time.sleep(0.1)
+        (info,) = folder.glob("JUPYTER_RUNTIME/jpserver-*.json")
+        expect.set_options(timeout=PATIENCE)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM)
+            yield Lab(browser, json.loads(info.read_bytes())["url"], token)
+    finally:
+        server.terminate()
+        server.wait()

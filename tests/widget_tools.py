@@ -1,0 +1,54 @@
+"""Operate a widget without a browser. Callbacks swallow errors, so tests must look for them."""
+
+import ipywidgets as w
+import numpy as np
+
+
+def descendants(widget):
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from descendants(child)
+
+
+def assert_healthy(explorer):
+    if explorer.error:
+        raise AssertionError(f"the widget shows an error: {explorer.text}") from explorer.error
+    assert "<img alt=" in explorer.view.value, "the widget shows no picture"
+
+
+def move_every_control(explorer, stops=4):
+    """Take each control through `stops` values from end to end and back, and click each button.
+
+    Menus try every entry. Returns the distinct texts that the widget showed.
+    """
+    seen = {explorer.text}
+
+    def look():
+        assert_healthy(explorer)
+        seen.add(explorer.text)
+
+    def spread(low, high):
+        return np.linspace(low, high, stops).tolist()
+
+    for control in descendants(explorer):
+        trait = "value"
+        if isinstance(control, w.Button):
+            control.click()
+            look()
+            continue
+        if hasattr(control, "options"):
+            trait, values = "index", range(len(control.options))
+            if isinstance(control, w.SelectionSlider):
+                values = sorted({round(x) for x in spread(0, values[-1])})
+        elif isinstance(control, w.FloatLogSlider):
+            values = [control.base**x for x in spread(control.min, control.max)]
+        elif hasattr(control, "max"):
+            values = [type(control.value)(x) for x in spread(control.min, control.max)]
+        elif isinstance(getattr(control, "value", None), bool):
+            values = [False, True]
+        else:
+            continue
+        for value in [*values, getattr(control, trait)]:
+            setattr(control, trait, value)
+            look()
+    return seen
