@@ -1,0 +1,36 @@
+"""One episode at a time, for watching. `sample` is the quick way to draw many."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .models import RDP, Agent, checks
+from .models.checks import Label, Symbol
+from .sampling import Seed
+
+
+def act(world: RDP, state: Label, action: Label, rng: np.random.Generator) -> Symbol:
+    """Do one action, and return the step (action, observation, reward)."""
+    outcomes = world.outcomes(state, action)
+    _, observation, reward = outcomes[rng.choice(len(outcomes), p=[p for p, _, _ in outcomes])]
+    return action, observation, reward
+
+
+def replay(world: RDP, actions: Iterable[Label], seed: Seed = None) -> list[Symbol]:
+    """The episode in which the agent does these actions."""
+    rng, state, episode = np.random.default_rng(seed), world.start, []
+    for action in actions:
+        episode.append(act(world, state, action, rng))
+        state = world.next(state, *episode[-1])
+    return episode
+
+
+def rollout(world: RDP, policy: Agent, steps: int, seed: Seed = None) -> list[Symbol]:
+    """The episode in which the agent follows a policy for some steps."""
+    rng, state, memory, episode = np.random.default_rng(seed), world.start, policy.start, []
+    for _ in range(checks.whole(steps, "steps", 0)):
+        chances = world.action_chances(policy.action(memory))
+        action = list(chances)[rng.choice(len(chances), p=list(chances.values()))]
+        episode.append(act(world, state, action, rng))
+        state, memory = world.next(state, *episode[-1]), policy.next(memory, *episode[-1])
+    return episode
