@@ -19,6 +19,7 @@ from .models import (
     uniform_policy,
 )
 from .pipeline import Result, learn
+from .playing import replay, rollout
 from .sampling import sample
 
 __all__ = [
@@ -39,6 +40,8 @@ __all__ = [
     "memoryless_policy",
     "parameters",
     "planning",
+    "replay",
+    "rollout",
     "sample",
     "uniform_policy",
     "worlds",

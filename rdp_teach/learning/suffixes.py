@@ -1,0 +1,93 @@
+"""What the learner reads: the sample as one long text, and sets of suffixes of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..models import Episodes, Final, Strings
+from ..models.checks import Label
+
+MAX_SYMBOLS = 20_000
+
+
+class Text:
+    """Every string, each followed by the code `end`. A suffix is a position in `codes`.
+
+    A symbol splits into the action, which the agent chose, and the observation. Plain strings
+    have one action, and there the end is an outcome like any other; an episode is merely cut.
+    """
+
+    def __init__(self, sample: Strings) -> None:
+        if len(sample.alphabet) > MAX_SYMBOLS:
+            raise ValueError(
+                f"the sample has {len(sample.alphabet):,} different symbols, past the limit of "
+                f"{MAX_SYMBOLS:,}; round or bin observations and rewards"
+            )
+        self.has_actions = isinstance(sample, Episodes)
+        if isinstance(sample, Episodes):
+            sample = _mark_final_steps(sample)
+        parts = [s[:2] if self.has_actions else (None, s) for s in sample.alphabet]
+        action, observation = (_numbered([part[i] for part in parts]) for i in (0, 1))
+        order = np.argsort(action, kind="stable")  # so one action's outcomes are neighbours
+        self.alphabet = tuple(sample.alphabet[i] for i in order)
+        self.end = len(order)
+        self.action = np.append(action[order], action.max(initial=0) + self.has_actions)
+        self.observation = np.append(observation[order], observation.max(initial=-1) + 1)
+        recoded = np.argsort(order).astype(np.int16)[sample.symbols]
+        self.codes = np.insert(recoded, sample.offsets[1:], self.end)
+        self.starts = sample.offsets[:-1] + np.arange(len(sample))
+        self.ends = self.starts + sample.lengths
+
+
+def _numbered(labels: list[Label]) -> np.ndarray:
+    index: dict[Label, int] = {}
+    return np.array([index.setdefault(label, len(index)) for label in labels], int)
+
+
+def _mark_final_steps(episodes: Episodes) -> Episodes:
+    """Give a step with which the world ended the episode a symbol of its own."""
+    last = episodes.offsets[1:][episodes.terminated & (episodes.lengths > 0)] - 1
+    if not len(last):
+        return episodes
+    symbols = episodes.symbols.copy()
+    symbols[last] += len(episodes.alphabet)
+    final = tuple((a, Final(o), r) for a, o, r in episodes.alphabet)
+    return Episodes(episodes.alphabet + final, symbols, episodes.offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class Suffixes:
+    """What came after each visit to a node: a multiset of tuples of symbols."""
+
+    text: Text
+    positions: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        ends = self.text.ends
+        return (ends[ends.searchsorted(self.positions)] - self.positions).astype(np.int32)
+
+    def __iter__(self) -> Iterator[tuple[Label, ...]]:
+        codes, spell = self.text.codes, self.text.alphabet.__getitem__
+        for start, length in zip(self.positions.tolist(), self.lengths.tolist(), strict=True):
+            yield tuple(map(spell, codes[start : start + length].tolist()))
+
+    def __repr__(self) -> str:
+        return f"Suffixes({len(self):,})"
+
+
+def suffixes_after(sample: Strings, *prefixes: list[Label]) -> list[Suffixes]:
+    """For each prefix, the rest of every string that starts with it."""
+    text, found = Text(sample), []
+    code = {symbol: i for i, symbol in enumerate(text.alphabet)}
+    for prefix in prefixes:
+        positions = text.starts
+        for symbol in prefix:
+            positions = positions[text.codes[positions] == code.get(symbol, -1)] + 1
+        found.append(Suffixes(text, positions))
+    return found
