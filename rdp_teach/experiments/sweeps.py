@@ -1,0 +1,115 @@
+"""The measured sample complexity along one parameter."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ..models import RDP, checks
+from .guarantees import Bounds, bounds
+from .tables import Tidy
+from .trials import BUDGET, START, Experiment, doubling, watch
+
+INPUTS = ("epsilon", "delta", "gamma")
+
+
+class Sweep(Tidy):
+    """Vary "epsilon", "delta" or "gamma" in one world, or an argument of a function that makes one.
+
+    Other keywords go to each `Experiment`; `stop` may be a function of the world. Nothing is
+    measured until `run`, which resumes where it was interrupted.
+    """
+
+    def __init__(
+        self,
+        world: RDP | Callable[..., RDP],
+        name: str,
+        values: Iterable[float],
+        *,
+        epsilon: float = 0.1,
+        runs: int = 20,
+        budget: int = BUDGET,
+        start: int = START,
+        stop: float | Callable[[RDP], float] = 0.05,
+        **options: Any,
+    ) -> None:
+        if isinstance(world, RDP) != (name in INPUTS):
+            raise ValueError(
+                f"to vary {', '.join(INPUTS)}, pass a world; to vary anything else, pass a "
+                f"function that makes one. Got {name!r} and {world!r}"
+            )
+        self.name, self.values = name, tuple(dict.fromkeys(values))
+        checks.whole(len(self.values), "the number of values")
+        self.runs, self.budget, self.start = checks.whole(runs, "runs"), budget, start
+        doubling(start, budget)
+        self.epsilons: dict[float, float] = {}
+        self.experiments: dict[float, Experiment] = {}
+        for value in self.values:
+            checks.number(value, f"each value of {name}")
+            made = world if isinstance(world, RDP) else world(**{name: value})
+            inputs = options | ({name: value} if name in ("delta", "gamma") else {})
+            first = self.experiments.get(self.values[0]) if name == "epsilon" else None
+            p = stop(made) if callable(stop) else stop
+            # ε only judges a run, so one set of runs serves every ε.
+            self.experiments[value] = first or Experiment(made, stop=p, **inputs)
+            self.epsilons[value] = checks.positive(
+                value if name == "epsilon" else epsilon, "epsilon"
+            )
+        #: value → episodes, or None if not reached within the budget; absent if not yet measured
+        self.measured: dict[float, int | None] = {}
+
+    def run(self, executor: Executor | None = None) -> Self:
+        for _ in watch(self._runs(executor), self.experiments[self.values[0]].progress):
+            pass
+        return self
+
+    def _runs(self, executor: Executor | None) -> Iterator[None]:
+        for value, experiment in self.experiments.items():
+            limits = self.runs, self.budget, self.start
+            for least in experiment.search(self.epsilons[value], *limits, executor):  # noqa: B007
+                yield
+            self.measured[value] = least
+
+    @cached_property
+    def bounds(self) -> dict[float, Bounds]:
+        """The paper's bounds at each value."""
+        return {
+            value: bounds(e.world, e.gamma, self.epsilons[value], e.delta)
+            for value, e in self.experiments.items()
+        }
+
+    @property
+    def slope(self) -> float | None:
+        """The fitted exponent: episodes ∝ value^slope, or (1 − γ)^slope."""
+        return slope({scale(self.name, value): m for value, m in self.measured.items()})
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"parameter": self.name, "setting": value, "epsilon": self.epsilons[value]} | row
+            for value, experiment in self.experiments.items()
+            for row in experiment.rows()
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{self.name} = {value:g}: "
+            + (in_words(self.measured[value], self.budget) if value in self.measured else "not run")
+            for value in self.values
+        )
+
+
+def scale(name: str, value: float) -> float:
+    """The quantity in which a parameter's cost is a power law."""
+    return 1 - value if name == "gamma" else value
+
+
+def slope(points: Mapping[float, float | None]) -> float | None:
+    """The least-squares slope on log–log axes, leaving out None; None for under two points."""
+    known = [(x, y) for x, y in points.items() if y and x > 0]
+    return float(np.polyfit(*np.log(known).T, 1)[0]) if len(known) > 1 else None
+
+
+def in_words(episodes: int | None, budget: int) -> str:
+    return f"{episodes:,} episodes" if episodes else f"not reached within {budget:,} episodes"

@@ -1,0 +1,54 @@
+"""A world with one part for each parameter, so that each can be set without moving the others."""
+
+from ..models import RDP, checks
+
+BOOTH = 0.3  #: the chance of being sent to each booth
+PRIZE = 10
+MAX_STALLS = 20
+
+
+def fairground(rho: float = 0.1, mu: float = 0.24, eta: float = 0.01, n: int = 8) -> RDP:
+    """A fair whose parameters are exactly those asked for; μ is the paper's, with no stops.
+
+    The actions are "left" and "right". At the gate, chance sends the visitor on:
+
+    - to the tent with probability ρ, where left finds gold with 0.75 and right with 0.95;
+    - to the red or the blue booth, where one hand wins with ½ + μ and the other with ½ − μ;
+    - or straight to the stalls, on rare days (probability η) to the sound of a bell.
+
+    Everyone ends in a ring of n − 4 stalls. There, right tosses a coin for 1 and left takes a sure
+    amount: ½ − 0.27, ½ + 0.09, ½ − 0.03, …, ever closer ties, so that a smaller ε asks for more.
+    """
+    stalls = checks.whole(n, "n", 5, 4 + MAX_STALLS) - 4
+    eta = _between(eta, "eta", 0, 0.05)
+    rho = _between(rho, "rho", eta, BOOTH)  # a rarer tent would itself be the rarest observation
+    mu = _between(mu, "mu", 0, 0.45)
+    gate = {"red": BOOTH, "blue": BOOTH, "tent": rho, "bell": eta}
+    gate["stalls"] = 1 - sum(gate.values())
+
+    def outcomes(state: str | int, hand: str) -> list[tuple[float, str, float]]:
+        if state == "gate":
+            return [(p, sign, 0) for sign, p in gate.items()]
+        if state == "tent":
+            p = 0.75 if hand == "left" else 0.95
+            return [(p, "gold", PRIZE), (1 - p, "dust", 0)]
+        if isinstance(state, str):
+            p = 0.5 + mu if (hand == "left") == (state == "red") else 0.5 - mu
+            return [(p, "win", PRIZE), (1 - p, "lose", 0)]
+        if hand == "left":
+            return [(1, "sure", round(0.5 + 0.81 / (-3) ** state, 12))]
+        return [(0.5, "heads", 1), (0.5, "tails", 0)]
+
+    def update(state: str | int, seen: str) -> str | int:
+        if seen in ("red", "blue", "tent"):
+            return seen
+        return 1 if isinstance(state, str) else state % stalls + 1
+
+    return RDP.from_functions("gate", ("left", "right"), outcomes, update)
+
+
+def _between(value: float, name: str, least: float, most: float) -> float:
+    if not least <= checks.positive(value, name) <= most:
+        lower = f"at least eta = {least:g} and " if least else ""
+        raise ValueError(f"in the fairground {name} must be {lower}at most {most:g}, got {value}")
+    return float(value)
