@@ -1,13 +1,14 @@
 """Pictures of models and results. Every function that draws returns a `Picture`."""
 
 from .automata import automaton, positions
+from .film import Film
 from .floor import floor_plan, grid, layers
 from .graph import Graph
 from .labels import first_few, literal, name, symbol_name
 from .matching import choices, true_states
 from .models import draw, mimebundle, moment
 from .picture import Picture, above, beside
-from .samples import strings
+from .samples import latest, strings
 from .style import (
     BLUE,
     GREEN,
@@ -24,6 +25,7 @@ from .style import (
     figure,
     tint,
 )
+from .verdicts import witness
 
 __all__ = [
     "BLUE",
@@ -38,6 +40,7 @@ __all__ = [
     "SHADES",
     "SKY",
     "YELLOW",
+    "Film",
     "Graph",
     "Picture",
     "above",
@@ -49,6 +52,7 @@ __all__ = [
     "first_few",
     "floor_plan",
     "grid",
+    "latest",
     "layers",
     "literal",
     "mimebundle",
@@ -59,4 +63,5 @@ __all__ = [
     "symbol_name",
     "tint",
     "true_states",
+    "witness",
 ]

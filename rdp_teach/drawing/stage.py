@@ -1,0 +1,151 @@
+"""Where everything in a growing graph goes. All is placed in advance, so that nothing moves."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..models.checks import Label
+from .canvas import LETTER
+from .labels import first_few, name, symbol_name
+
+AT_ONCE = 5  #: candidates shown for one state: the next to be decided
+BENDS = 0.1, 0.22, -0.15, 0.35, -0.3, 0.5, -0.5, 0.7  #: an arrow takes the first that is clear
+AROUND = np.exp(2j * np.pi * np.arange(24) / 24).view(float).reshape(-1, 2)
+
+
+class Link(NamedTuple):
+    """A candidate, and the edge that it became at step `time`."""
+
+    time: int
+    source: int
+    symbol: Label
+    target: int
+
+
+class Stage:
+    """Fits `places` (in any unit, y up) into `area`: left, top, right and bottom, in pixels."""
+
+    def __init__(
+        self,
+        places: Mapping[Label, Sequence[float]],
+        links: Sequence[Link],
+        area: tuple[float, float, float, float],
+    ) -> None:
+        self.low, self.high = np.reshape(area, (2, 2))
+        self.labelled = len(places) <= 3 and len(links) <= 10  #: is there room to name each edge?
+        points = np.array(list(places.values()), float) * (1, -1)
+        room = self.high - self.low - ((400, 250) if self.labelled else (130, 130))
+        unit = np.minimum(room / np.maximum(np.ptp(points, axis=0), 1e-6), 270)
+        unit = np.minimum(unit, 1.6 * unit.min())
+        points = (points - (points.min(axis=0) + points.max(axis=0)) / 2) * unit
+        points += (self.low + self.high) / 2
+        self.at = dict(zip(places, points, strict=True))
+        apart = (np.abs(points[:, None] - points) / (104, 70)).max(axis=2) + 9 * np.eye(len(points))
+        self.scale = float(np.clip(np.median(apart.min(axis=1)), 0.45, 1.15))
+        self.node = np.array([66, 42]) * self.scale
+        self.pill = np.array([104, 40] if self.labelled else [38, 18]) * min(1, self.scale + 0.15)
+
+        # Each row is a box that others should avoid: x, y, half its size, first and last step.
+        self._taken = np.array([(*p, *self.node / 2, -np.inf, np.inf) for p in points])
+        self._routes: dict[tuple[int, int], np.ndarray] = {}
+        self.labels: dict[tuple[int, int], np.ndarray] = {}  #: where an arrow's text is centred
+        self.spots: dict[tuple[int, Label], np.ndarray] = {}  #: where a candidate waits
+        self.since: dict[tuple[int, Label], int] = {}  #: the step from which it has that spot
+        self._place_arrows(links)
+        self._place_candidates(links)
+
+    def route(self, source: int, target: int) -> np.ndarray:
+        """The points of an arrow, from rim to rim."""
+        if (source, target) not in self._routes:
+            if source == target:
+                options = [self._loop(self.at[source], way) for way in AROUND[::3]]
+                costs = [-self._clearance(path[8:9], 6).item() for path in options]
+            else:
+                options = [self._curve(source, target, bend) for bend in BENDS]
+                costs = [self._crowding(p, source, target) + i for i, p in enumerate(options)]
+            self._routes[source, target] = options[np.argmin(costs)]
+        return self._routes[source, target]
+
+    def stem(self, source: int, spot: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """The line from a state to a candidate of this size."""
+        path = np.linspace(self.at[source], spot, 60)
+        return _trim(path, self.at[source], self.node, spot, size)[[0, -1]]
+
+    def _place_arrows(self, links: Sequence[Link]) -> None:
+        arrows = defaultdict(list)
+        for link in links:
+            arrows[link.source, link.target].append(link)
+        for (u, v), members in sorted(arrows.items(), key=lambda item: item[0][0] == item[0][1]):
+            path = self.route(u, v)
+            self._take(path, (2, 2), members[0].time, np.inf)
+            if self.labelled:
+                lines = edge_lines([link.symbol for link in members])
+                half = np.array([LETTER * 7 * max(map(len, lines)), 8.5 * len(lines)])
+                way = path[8] - (path[0] + path[-1]) / 2
+                self.labels[u, v] = path[8] + way / np.abs(way).max() * (half + 5)
+                self._take([self.labels[u, v]], half, members[0].time, np.inf)
+
+    def _place_candidates(self, links: Sequence[Link]) -> None:
+        born, decided = {0: 0}, defaultdict(list)
+        reach = (self.node + self.pill) / 2 + (36 if self.labelled else 11)
+        square = AROUND / np.abs(AROUND).max(axis=1, keepdims=True) ** 0.8
+        offsets = np.concatenate([square * reach * far for far in (1, 1.3)])
+        for time, source, symbol, target in links:
+            born.setdefault(target, time + 1)
+            earlier = decided[source]
+            since = earlier[-AT_ONCE] + 1 if len(earlier) >= AT_ONCE else born.get(source, 0)
+            earlier.append(time)
+            options = self.at[source] + offsets
+            clear = np.minimum(self._clearance(options, self.pill / 2, since, time), 24)
+            spot = options[np.argmax(clear - 0.2 * np.hypot(*offsets.T))]
+            self.spots[source, symbol], self.since[source, symbol] = spot, since
+            self._take([spot], self.pill / 2, since, time)
+
+    def _take(
+        self, centres: Sequence | np.ndarray, half: Sequence | np.ndarray, *when: float
+    ) -> None:
+        self._taken = np.vstack([self._taken, [(*centre, *half, *when) for centre in centres]])
+
+    def _clearance(
+        self, centres: np.ndarray, half: np.ndarray | float, first: float = 0, last: float = np.inf
+    ) -> np.ndarray:
+        """How far boxes would be from the border, and from all else that is on show meanwhile."""
+        near = np.abs(self._taken[:, :2] - centres.mean(axis=0)).max(axis=1) < 260
+        others = self._taken[near & (self._taken[:, 4] <= last) & (self._taken[:, 5] >= first)]
+        gaps = (np.abs(centres[:, None] - others[:, :2]) - others[:, 2:4] - half).max(axis=2)
+        border = np.minimum(centres - half - self.low, self.high - centres - half).min(axis=1)
+        return np.minimum(gaps.min(axis=1), 4 * border + 8)
+
+    def _crowding(self, path: np.ndarray, *ends: int) -> float:
+        """How many of an arrow's points touch another state or leave the stage, heavily weighed."""
+        others = np.array([p for q, p in self.at.items() if q not in ends]).reshape(-1, 2)
+        hits = (np.abs(path[:, None] - others) < self.node / 2 + 7).all(axis=2).sum()
+        return 10 * float(hits + ((path < self.low) | (path > self.high)).sum())
+
+    def _curve(self, source: int, target: int, bend: float) -> np.ndarray:
+        a, b, t = self.at[source], self.at[target], np.linspace(0, 1, 300)[:, None]
+        side = (b - a)[::-1] * (1, -1) * bend * (2 if self.labelled else 1)
+        return _trim(a + (b - a) * t + 2 * t * (1 - t) * side, a, self.node, b, self.node)
+
+    def _loop(self, centre: np.ndarray, way: np.ndarray) -> np.ndarray:
+        radius = 22 if self.labelled else 10 * self.scale + 2
+        rim = way / (np.abs(way / (self.node / 2)) ** 3).sum() ** (1 / 3)
+        turn = np.exp(1j * np.linspace(-np.pi, np.pi, 100)) * complex(*way) * radius
+        path = centre + rim + 0.55 * radius * way + turn.view(float).reshape(-1, 2)
+        return _trim(path, centre, self.node, centre, self.node)
+
+
+def edge_lines(symbols: Sequence[Label]) -> list[str]:
+    """The text on an arrow."""
+    return first_few([name(symbol_name(symbol), 22) for symbol in symbols], 3)
+
+
+def _trim(path: np.ndarray, *boxes: np.ndarray) -> np.ndarray:
+    """17 points of a path, outside the rounded boxes (centre, size, centre, size) at its ends."""
+    outside = np.ones(len(path), bool)
+    for centre, size in zip(boxes[::2], boxes[1::2], strict=True):
+        outside &= (np.abs((path - centre) / (size / 2 + 1.5)) ** 4).sum(axis=1) > 1
+    kept = path[outside] if outside.sum() > 1 else path
+    return kept[np.linspace(0, len(kept) - 1, 17).round().astype(int)]

@@ -1,0 +1,100 @@
+"""A test's reasons: how far the evidence reaches, and the counts behind it."""
+
+import math
+from collections.abc import Mapping
+
+from ..learning import Verdict, Witness
+from .canvas import Canvas
+from .labels import name
+from .picture import Picture
+from .style import BLUE, GREEN, GREY, INK, ORANGE, tint
+
+WIDTH = 410  #: of each panel, in pixels
+MAX_BARS, MAX_ANSWERS = 32, 4
+
+
+def witness(verdict: Verdict, names: tuple[str, str] = ("here", "there")) -> Picture:
+    """The question on which two samples disagree most, and the test's verdict."""
+    canvas = Canvas(WIDTH + 30, 300)
+    canvas.text(15, 20, ruling(verdict).capitalize(), 16, INK, "left", bold=True)
+    draw_witness(canvas, 15, 52, 240, verdict.witness, names)
+    return canvas.picture(f"Two samples' answers, side by side: {verdict}.")
+
+
+def ruling(verdict: Verdict) -> str:
+    word, sign = ("distinct", ">") if verdict.distinct else ("not told apart", "≤")
+    return f"{word}: evidence {_brief(verdict.evidence)} {sign} {_brief(verdict.threshold)}"
+
+
+def draw_evidence(
+    canvas: Canvas, left: float, top: float, verdicts: Mapping[int, Verdict], closest: int
+) -> None:
+    """A bar for each safe state, 150 pixels high in all. The threshold is halfway up."""
+    reach = {q: _reach(verdict) for q, verdict in verdicts.items()}
+    shown = sorted(sorted(reach, key=lambda q: (q != closest, reach[q]))[:MAX_BARS])
+    height, span = 112, WIDTH - 84
+    base, pitch = top + height + 14, min(64, span / len(shown))
+    canvas.box((left + WIDTH / 2, base - height / 4), (WIDTH, height / 2), tint(GREEN, 0.1))
+    for i, q in enumerate(shown):
+        x, tall, chosen = left + pitch * (i + 0.5), max(2, height * reach[q]), q == closest
+        fill = BLUE if chosen else tint(GREY, 0.45) if verdicts[q].distinct else tint(BLUE, 0.45)
+        canvas.box((x, base - tall / 2), (0.72 * pitch, tall), fill)
+        if pitch >= 16 or chosen or (i % 2 == 0 and abs(i - shown.index(closest)) > 1):
+            canvas.text(x, base + 11, str(q), 14 if pitch > 24 else 12, INK, bold=chosen)
+        if pitch > 36:
+            y = base - tall - 8 - 14 * (0.36 < reach[q] <= 0.5)  # clear of the threshold's line
+            canvas.text(x, y, _brief(verdicts[q].evidence), 13)
+    middle, right = base - height / 2, left + WIDTH - 3
+    canvas.line([(left, middle), (left + span + 8, middle)], INK, 1.6, dashed=True)
+    canvas.text(right, middle - 34, "distinct", 14, GREY, "right")
+    canvas.text(right, middle, "threshold", 14, INK, "right", bold=True)
+    canvas.text(right, middle + 34, "alike", 14, GREEN, "right", bold=True)
+    axis = "safe state" if len(shown) == len(reach) else f"{len(shown)} of {len(reach):,}"
+    canvas.text(right, base + 11, axis, 13, GREY, "right")
+
+
+def draw_witness(
+    canvas: Canvas,
+    left: float,
+    top: float,
+    height: float,
+    witness: Witness | None,
+    names: tuple[str, str],
+) -> None:
+    """The question, then a pair of bars for each answer."""
+    if witness is None:
+        canvas.text(left, top, "The two samples show no difference to point at.", 15, INK, "left")
+        return
+    question = f"{witness.question[:1].upper()}{witness.question[1:]} …"
+    y = top + 18 * canvas.paragraph(left, top, question, WIDTH, 3, 14.5) - 4
+    rows = list(zip(witness.answers, witness.here, witness.there, strict=True))
+    if len(rows) > MAX_ANSWERS:
+        rest = rows[MAX_ANSWERS - 1 :]
+        rows[MAX_ANSWERS - 1 :] = [("the rest", sum(r[1] for r in rest), sum(r[2] for r in rest))]
+    totals, colours = (sum(witness.here), sum(witness.there)), (ORANGE, BLUE)
+    pitch, zero = min(48, (top + height - 26 - y) / len(rows)), left + 168
+    for i, (answer, *counts) in enumerate(rows):
+        middle, bar = y + pitch * (i + 0.5), 0.42 * pitch
+        canvas.text(zero - 8, middle, name(answer, 26), 13, INK, "right", bold=i == 0)
+        for side, n, total, colour in zip((-1, 1), counts, totals, colours, strict=True):
+            share, at = n / max(total, 1), middle + side * bar / 2
+            length = max(1.5, 140 * share)
+            canvas.box((zero + length / 2, at), (length, bar - 1), colour)
+            canvas.text(
+                zero + length + 5, at, f"{share:.0%} ({n:,})", min(13, bar + 1), INK, "left"
+            )
+    y += pitch * len(rows) + 13
+    for x, text, total, colour in zip((left, left + 210), names, totals, colours, strict=True):
+        canvas.box((x + 6, y), (12, 12), colour)
+        canvas.text(x + 17, y, f"{name(text, 16)}: {total:,} cases", 13.5, INK, "left")
+
+
+def _reach(verdict: Verdict) -> float:
+    """Evidence squeezed into [0, 1], with the threshold at ½: it spans many powers of ten."""
+    evidence, total = verdict.evidence, verdict.evidence + verdict.threshold
+    usual = math.isfinite(total) and evidence >= 0 and verdict.threshold > 0
+    return evidence / total if usual else float(verdict.distinct)
+
+
+def _brief(x: float) -> str:
+    return f"{x:,.0f}" if abs(x) >= 100 else f"{round(x, 4) + 0.0:.3g}"

@@ -1,0 +1,92 @@
+"""What only a teacher can do: look at the learner's work with the true world in hand."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from .learning import Step, Suffixes
+from .learning.suffixes import Text
+from .models import PDFA, RDP, Edge, checks
+from .models.checks import Label
+from .sampling import Seed, sample
+
+
+def futures(
+    world: RDP, states: Iterable[Label], size: int, stop: float = 0.05, seed: Seed = None
+) -> list[Suffixes]:
+    """For each state, `size` fresh suffixes drawn from it, in the form that a test takes."""
+    rng = np.random.default_rng(seed)
+    samples = [sample(_started_at(world, state), size, stop, rng) for state in states]
+    checks.whole(len(samples), "the number of states")
+    text = Text(reduce(add, samples))
+    return [Suffixes(text, starts) for starts in np.split(text.starts, len(samples))]
+
+
+def _started_at(world: RDP, state: Label) -> RDP:
+    order, q = list(range(world.n_states)), world.index(state)
+    order[0], order[q] = q, 0  # a swap is its own inverse
+    table = [
+        [[outcome._replace(next=order[outcome.next]) for outcome in row] for row in world.table[i]]
+        for i in order
+    ]
+    return replace(world, states=tuple(world.states[i] for i in order), table=table)
+
+
+def confuse(world: RDP, state: Label, into: Label, stop: float = 0.05) -> PDFA:
+    """The world's exact PDFA after one merge: every edge into `state` leads to `into` instead."""
+    lost, kept, pdfa = world.index(state), world.index(into), world.to_pdfa(stop)
+    edges = [
+        {symbol: Edge(p, kept if q == lost else q) for symbol, (p, q) in out.items()}
+        for out in pdfa.edges
+    ]
+    return PDFA(edges, pdfa.stops)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The truth behind a run of the learner. A sample counts as the state that most of it is in."""
+
+    world: RDP  #: in its minimal form
+    states: dict[int, Label]  #: safe state → true state
+    candidates: tuple[Label, ...]  #: for each step, the true state of what it tested
+    shares: tuple[float, ...]  #: how much of that sample was in that state
+    wrong: tuple[int, ...]  #: the steps that joined two different true states
+    needless: tuple[int, ...]  #: the steps that made or kept a second copy of a true state
+
+
+def audit(steps: Sequence[Step], world: RDP) -> Audit:
+    """Mark the decisions that the learner took on episodes of this world."""
+    world = world.minimise()
+    states, candidates, shares, wrong, needless = {0: world.start}, [], [], [], []
+    state_at = _state_at(steps[0].suffixes.text, world) if steps else np.zeros(0, int)
+    safe = {0}
+    for i, step in enumerate(steps):
+        tally = np.bincount(state_at[step.suffixes.positions])
+        real = world.states[tally.argmax()]
+        candidates.append(real)
+        shares.append(float(tally.max() / tally.sum()))
+        if step.kind in ("merge", "fold"):
+            wrong += [i] * (states[step.target] != real)
+            safe -= {step.state} if step.kind == "fold" else set()
+        else:
+            needless += [i] * any(states[q] == real for q in safe if q < step.state)
+            states[step.state] = real
+            safe.add(step.state)
+    return Audit(world, states, tuple(candidates), tuple(shares), tuple(wrong), tuple(needless))
+
+
+def _state_at(text: Text, world: RDP) -> np.ndarray:
+    """The true state at each position of the text."""
+    never = Edge(0.0, -1)
+    table = np.array([[out.get(s, never).next for s in text.alphabet] for out in world.edges])
+    state_at, at = np.zeros(len(text.codes), np.int32), text.starts
+    while len(at := at[text.codes[at] != text.end]):
+        state_at[at + 1] = after = table[state_at[at], text.codes[at]]
+        if after.min() < 0:
+            symbol = text.alphabet[text.codes[at[after.argmin()]]]
+            raise ValueError(f"the episodes are not of this world: it cannot show {symbol!r} there")
+        at = at + 1
+    return state_at
