@@ -3,6 +3,10 @@
 import ipywidgets as w
 import numpy as np
 
+import rdp_teach as rt
+
+AWKWARD = ["<C-v>", "%a", "a|b", '"', "$x$", "é", "\\", "\\N", '\\"', "&amp;", "{a}", "a:b", "node"]
+
 
 def descendants(widget):
     yield widget
@@ -52,3 +56,13 @@ def move_every_control(explorer, stops=4):
             setattr(control, trait, value)
             look()
     return seen
+
+
+def awkward_world(label):
+    """Two states, where `label` is a state, an action and an observation."""
+    return rt.RDP.from_functions(
+        label,
+        [label, "other"],
+        lambda state, action: [(0.5, label, 1), (0.5, "nothing", -1)],
+        lambda state, seen: seen,
+    )

@@ -22,9 +22,19 @@ class _Move(NamedTuple):
     source: int
     target: int
     symbol: Label
-    full: str  # all there is to say about it
-    brief: str  # the observation alone
+    chance: float | None
     pays: bool
+
+    def text(self, detail: str) -> str:
+        if detail == "full":
+            return symbol_name(self.symbol) + (
+                "" if self.chance is None else f": {self.chance:.4g}"
+            )
+        return (
+            ""
+            if detail == "none"
+            else name(self.symbol[1] if is_step(self.symbol) else self.symbol)
+        )
 
 
 def automaton(
@@ -57,13 +67,14 @@ def automaton(
     arrows = len({move[:2] for move in moves})
     world = model if isinstance(model, RDP) else world
     names, places, captions = _arrange(model, world)
-    entries = {} if world else _entries(moves)
+    entries = {} if world or isinstance(model, MDP) else _entries(moves)
     if detail is None:
         brief = arrows <= MAX_BRIEF and not isinstance(model, MDP)
         detail = "full" if len(moves) <= MAX_FULL else "observations" if brief else "none"
         detail = "none" if captions else detail  # a door grid's nodes say it all
 
     graph = Graph("neato" if detail == "none" else "dot")
+    graph.zoom = 1.3 if model.n_states <= 2 and not places else 1
     for q, key in enumerate(keys):
         lines = [names[q]]
         lines += [entries[q]] if q in entries and detail == "none" else []
@@ -84,16 +95,19 @@ def automaton(
             graph.node(q, shape="box", style="filled,rounded", margin="0.06,0.03")
     for text, at in captions:
         graph.caption(text, at)
-    loops = False
+    loops, top = False, max((y for _, y in places.values()), default=0)
     for move in moves:
         marked = step == (keys[move.source], move.symbol)
         if move.source == move.target and detail == "none" and not (marked or move.pays):
             loops = True
             continue
-        text = {"full": move.full, "observations": move.brief, "none": ""}[detail]
-        graph.edge(move.source, move.target, text, highlight=marked)
-        if captions and detail == "none" and places[move.target][0] > places[move.source][0] + 1.5:
-            graph.arch(move.source, move.target, across / 2)  # pressing the button changes layer
+        graph.edge(move.source, move.target, move.text(detail), highlight=marked)
+        if captions and detail == "none":
+            (x, y), (u, v) = places[move.source], places[move.target]
+            if move.source == move.target:
+                graph.loop(move.source, across / 2)
+            elif u > x + 1.5 and v == top and (y == top or x == 0):  # onto the button
+                graph.arch(move.source, move.target, across / 2)
     paying = _mark_rewards(graph, moves) if detail == "none" else False
 
     legend = ["double ring: start"]
@@ -139,23 +153,21 @@ def _arrange(
     if floor and pinned:
         for pressed in sorted({q[2] for q in spots}):
             middle = (floor.width - 1) / 2 + pressed * (floor.width + 0.4)
-            captions.append((LAYERS[pressed], (middle, -0.6)))
+            text = LAYERS[pressed].removeprefix("button " * (floor.width == 1))
+            captions.append((text, (middle, -0.6)))
     return names, {q: spots[real] for q, real in truth.items()} if pinned else {}, captions
 
 
-def _moves(model: RDP | PDFA | MDP | Policy) -> Iterator[_Move]:
+def _moves(model: Any) -> Iterator[_Move]:
     if isinstance(model, MDP):
         for s, rows in enumerate(model.table):
             for action, row in zip(model.actions, rows, strict=True):
-                for p, target, reward in row:
-                    text = f"{name(action)} / {reward:g}: {p:.4g}"
-                    yield _Move(s, target, action, text, name(action), reward > 0)
+                yield from (_Move(s, t, f"{name(action, 18)} / {r:g}", p, r > 0) for p, t, r in row)
         return
     for q, out in enumerate(model.edges):
         for symbol, edge in out.items():
-            target, chance = (edge, "") if isinstance(edge, int) else (edge[1], f": {edge[0]:.4g}")
-            _, seen, reward = symbol if is_step(symbol) else (None, symbol, 0)
-            yield _Move(q, target, symbol, symbol_name(symbol) + chance, name(seen), reward > 0)
+            chance, target = (None, edge) if isinstance(edge, int) else edge
+            yield _Move(q, target, symbol, chance, is_step(symbol) and symbol[2] > 0)
 
 
 def _entries(moves: list[_Move]) -> dict[int, str]:
@@ -163,7 +175,7 @@ def _entries(moves: list[_Move]) -> dict[int, str]:
     seen = defaultdict(set)
     for move in moves:
         if is_step(move.symbol):
-            seen[move.target].add(move.brief)
+            seen[move.target].add(move.text("observations"))
     few = {q: "\nor ".join(sorted(texts)) for q, texts in seen.items() if len(texts) <= 2}
     return few if len(few) >= 0.8 * len(seen) else {}
 

@@ -20,6 +20,7 @@ from .style import BLUE, GREEN, GREY, INK, PALE, RED, SHADES, figure, tint
 
 LAYERS = "button not pressed", "button pressed"
 MAX_DETAIL = 8  #: in a grid with a longer side, cells are too small for words
+MAX_PATH = 40  #: steps of the agent's path that are drawn
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def grid(world: RDP, history: Iterable[Symbol] = (), title: str = "") -> Picture
     fig, (ax,) = _panels(floor, 1)
     _draw_floor(ax, floor, pressed)
     # The path drifts a little as it goes, so that a way back does not hide the way there.
-    path = np.array([q[:2] for q in states], float)
+    path = np.array([q[:2] for q in states[-MAX_PATH:]], float)
     path += np.linspace(-0.13, 0, len(path))[:, None] * (len(path) > 1)
     ax.plot(*path.T, "-o", color=tint(BLUE, 0.6), lw=2, markersize=5, markevery=[0], zorder=1)
     ax.add_patch(Circle((x, y), max(0.16, floor.side / 60), fc=BLUE, ec="white", zorder=4))
@@ -88,8 +89,13 @@ def layers(
     `policy` is a policy, or maps states to actions. `highlight` is a state to outline.
     """
     floor = _floor(world)
-    if not isinstance(values, Mapping):
-        values = {} if values is None else dict(zip(world.states, values, strict=True))
+    if values is None:
+        values = {}
+    elif not isinstance(values, Mapping):
+        values = list(values)
+        if len(values) != world.n_states:
+            raise ValueError(f"got {count(len(values), 'value')} for {world.n_states} states")
+        values = dict(zip(world.states, values, strict=True))
     if not isinstance(policy, Mapping):
         policy = {} if policy is None else choices(policy, world)
     low = min([0, *values.values()])
@@ -165,7 +171,7 @@ def _draw_floor(ax: Axes, floor: Floor, pressed: bool, shades: Mapping | None = 
     for cell, (word, colour) in (floor.button, ("button", GREY)), (floor.door, door):
         if cell is not None:
             corner = cell[0] - 0.46, cell[1] - 0.46
-            ax.add_patch(Rectangle(corner, 0.92, 0.26, fc=tint(colour, 0.4), ec=colour))
+            ax.add_patch(Rectangle(corner, 0.92, 0.26, fc=tint(colour, 0.4), ec=colour, zorder=2))
             if floor.side <= MAX_DETAIL:
                 _write(ax, floor, cell[0], cell[1] - 0.33, word)
 
@@ -184,5 +190,10 @@ def _draw_arrows(ax: Axes, policy: Mapping[Label, Any], lift: float) -> None:
         if chance > 0 and action in MOVES
     ]
     if arrows:
-        look = {"width": 0.045, "headwidth": 4, "headlength": 4, "headaxislength": 3.5}
+        look: dict[str, Any] = {
+            "width": 0.045,
+            "headwidth": 4,
+            "headlength": 4,
+            "headaxislength": 3.5,
+        }
         ax.quiver(*np.transpose(arrows), units="xy", scale=1, pivot="mid", color=INK, **look)

@@ -1,7 +1,10 @@
 """Nodes and arrows, written as DOT and laid out by the Graphviz inside pygraphviz."""
 
+import cmath
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import graphviz
@@ -27,6 +30,13 @@ MAX_ROUTED = 250  #: more arrows than this are drawn straight
 class _Arrow:
     lines: list[str] = field(default_factory=list)
     look: dict[str, Any] = field(default_factory=dict)
+    marked: str = ""  # the line of the highlighted edge
+
+    def label(self) -> str:
+        lines = list(dict.fromkeys(self.lines))
+        if self.marked and self.marked not in first_few(lines):
+            lines.sort(key=lambda line: line != self.marked)
+        return "\n".join(f"{'▸' if x == self.marked else '  '}{x}  " for x in first_few(lines))
 
 
 class Graph:
@@ -42,6 +52,7 @@ class Graph:
         self.places: dict[Label, Point] = {}
         self.arrows: dict[tuple[Label, Label], _Arrow] = defaultdict(_Arrow)
         self.captions: list[tuple[str, Point, dict[str, Any]]] = []
+        self.zoom = 1.0
         self.focus: list[Label] = []  # what a reduced view keeps first
 
     def node(
@@ -55,9 +66,9 @@ class Graph:
         **look: Any,
     ) -> None:
         """Add a node, or change one. The start has a double outline; y points up."""
-        node = self.nodes.setdefault(key, {"label": name(key)})
-        if label is not None:
-            node["label"] = label
+        node = self.nodes.setdefault(key, {})
+        if label is not None or not node:
+            node["label"] = name(key) if label is None else label
         if at is not None:
             self.places[key] = at
         if start:
@@ -75,9 +86,10 @@ class Graph:
         self.node(target)
         arrow = self.arrows[source, target]
         if label:
-            arrow.lines.insert(0 if highlight else len(arrow.lines), label)
+            arrow.lines.append(label)
         if highlight:
-            arrow.look.update(color=RED, fontcolor=RED, penwidth=3.5)
+            arrow.marked = label
+            arrow.look.update(color=RED, penwidth=3.5)
             self.focus += [target, source]
         arrow.look.update(look)
 
@@ -88,6 +100,15 @@ class Graph:
         tip, base = ((u - d * 0.8, v + d * 0.6) for d in (r, r + 8 / self.unit))
         points = tip, (x, y + r), (x, top), (u - 0.9, v + 0.8), base
         self.edge(source, target, pos="e," + " ".join(map(self._pos, points)))
+
+    def loop(self, key: Label, radius: float) -> None:
+        """Tuck a pinned round node's loop into the corner between its neighbours."""
+        (x, y), r = self.places[key], radius
+        polar = (r, 28), (r, 66), (r + 30, 62), (r + 28, 30), (r + 8, 28)
+        points = (cmath.rect(d / self.unit, math.radians(angle)) for d, angle in polar)
+        self.edge(
+            key, key, pos="e," + " ".join(self._pos((x + p.real, y + p.imag)) for p in points)
+        )
 
     def caption(self, text: str, at: Point, **look: Any) -> None:
         """Free text in a pinned graph. Empty captions in two corners hold the frame still."""
@@ -131,28 +152,35 @@ class Graph:
             node_attr=_text(_NODE),
             edge_attr=_text(_EDGE),
         )
+        whole = len(ids) == len(self.nodes)
         places = self.places if self.pinned else {}
+        if places and not whole:
+            places = _close_gaps({key: places[key] for key in ids})
         if self.layout == "neato" and not self.pinned:
             index = {key: i for i, key in enumerate(ids)}
             points = springs(len(ids), ((index[u], index[v]) for u, v in arrows))
-            places = dict(zip(ids, points * (1.3, 1.15), strict=True))  # as wide as the labels
+            places = dict(zip(ids, points * (1.2, 1.15), strict=True))  # as wide as the labels
         cut = {u for u, v in self.arrows if v not in ids}
         for key, id in ids.items():
             look = (
                 {"style": self.nodes[key].get("style", "filled") + ",dashed"} if key in cut else {}
             )
             look |= {"pos": self._pos(places[key])} if places else {}
+            if not places and (key, key) in arrows:  # dot leaves no room for a loop's wide label
+                widest = max(map(len, first_few(arrows[key, key].lines)), default=0)
+                look["width"] = max(widest / 12, self.nodes[key].get("width", 0.55))
             dot.node(id, **_text(self.nodes[key] | look))
-        if self.pinned and len(ids) == len(self.nodes):
+        if self.pinned and whole:
             for i, (text, at, extra) in enumerate(self.captions):
                 plain = {"shape": "plain", "style": "", "width": 0, "height": 0, "fontsize": 16}
                 dot.node(f"c{i}", **_text(plain | {"label": text, "pos": self._pos(at)} | extra))
         done = set()
         for (u, v), arrow in arrows.items():
-            look = dict(arrow.look)
+            look = {k: x for k, x in arrow.look.items() if whole or k != "pos"}
             if arrow.lines:
-                lines = first_few(list(dict.fromkeys(arrow.lines)))
-                look["label"] = "\n".join(f" {line} " for line in lines)
+                look["label"] = arrow.label()
+                if (v, u) in done:  # two labels lie side by side; colour says which is whose
+                    look = {"color": BLUE, "fontcolor": BLUE} | look
             elif u != v and arrows.get((v, u)) == arrow:  # there and back, alike: one arrow
                 if (v, u) in done:
                     continue
@@ -182,7 +210,21 @@ class Graph:
     def render(self, format: str) -> bytes:
         if format == "dot":
             return self.dot().encode()
-        return run(self.dot(), self._program, format, 72 * (SHARPNESS if format == "png" else 1))
+        return run(
+            self.dot(),
+            self._program,
+            format,
+            72 * self.zoom * (SHARPNESS if format == "png" else 1),
+        )
+
+
+def _close_gaps(places: dict[Label, Point]) -> dict[Label, Point]:
+    """The same order from left to right, without the room of the nodes that are left out."""
+    xs = sorted({x for x, _ in places.values()})
+    moved = dict(
+        zip(xs, accumulate((min(b - a, 1.5) for a, b in pairwise(xs)), initial=0.0), strict=True)
+    )
+    return {key: (moved[x], y) for key, (x, y) in places.items()}
 
 
 _GRAPH: dict[str, Any] = {

@@ -6,14 +6,18 @@ from ..models.checks import Label
 
 def true_states(model: PDFA | Policy, world: RDP) -> dict[int, Label]:
     """For each learned state, the world's state after the shortest history that reaches it."""
-    reached, queue = {0: 0}, [0]
-    for q in queue:
+    # Search pairs of states: after a wrong merge, the model's own shortest path may be impossible.
+    reached, queue, seen = {0: 0}, [(0, 0)], {(0, 0)}
+    for q, real in queue:
+        if len(reached) == model.n_states:
+            break
         for symbol, edge in model.edges[q].items():
-            after = edge if isinstance(edge, int) else edge.next
-            real = world.edges[reached[q]].get(symbol)
-            if real is not None and after not in reached:
-                reached[after] = real.next
-                queue.append(after)
+            if symbol in world.edges[real]:
+                pair = edge if isinstance(edge, int) else edge.next, world.edges[real][symbol].next
+                if pair not in seen:
+                    seen.add(pair)
+                    queue.append(pair)
+                    reached.setdefault(*pair)
     return {q: world.states[real] for q, real in reached.items()}
 
 

@@ -61,8 +61,8 @@ class Picture:
 
     @cached_property
     def png(self) -> bytes:
-        """With a small palette, which makes stored notebooks a third of the size."""
-        image = _open(self.render("png")).quantize(128, Image.Quantize.MAXCOVERAGE)
+        """With a palette of 256 colours, to keep stored notebooks small."""
+        image = _open(self.render("png")).quantize()
         return _encode(image, "png")
 
     @cached_property

@@ -1,6 +1,9 @@
 """Episodes and strings as rows of boxes."""
 
+from collections.abc import Sequence
+
 from ..models import Strings
+from ..models.checks import Label
 from ..models.display import count
 from .graph import Graph
 from .labels import is_step, name
@@ -10,20 +13,37 @@ from .style import GREEN, tint
 
 def strings(sample: Strings, rows: int = 4, steps: int = 6) -> Picture:
     """The first few strings of a sample, one box for each symbol."""
-    graph, first = Graph(unit=1), list(sample[:rows])
-    boxes = [[list(map(name, s)) if is_step(s) else [name(s)] for s in r[:steps]] for r in first]
-    width = 9 * max((len(t) for row in boxes for box in row for t in box), default=1) + 16
-    height = 17 * max((len(box) for row in boxes for box in row), default=1) + 10
-    for i, string in enumerate(first):
-        y = -i * (height + 10)
-        graph.caption(f"#{i}", (-width / 2 - 24, y))
-        for t, box in enumerate(boxes[i]):
-            pays = is_step(string[t]) and string[t][2] > 0
-            look = {"fillcolor": tint(GREEN), "color": GREEN} if pays else {}
-            size = {"width": width / 72, "height": height / 72, "fontsize": 14}
-            graph.node((i, t), "\n".join(box), (t * (width + 6), y), shape="box", **size, **look)
-        end = f"{len(string) - steps:,} more" if len(string) > steps else "stop"
-        graph.caption(end, (len(boxes[i]) * (width + 6) - width / 2 + 5 * len(end) + 4, y))
-    graph.look["label"] = repr(sample)
+    first = list(sample[:rows])
+    ends = [f"{len(s) - steps:,} more" if len(s) > steps else "stop" for s in first]
+    ends = [end if s else "stop (empty)" for s, end in zip(first, ends, strict=True)]
+    graph = _boxes([(f"#{i}", s[:steps], ends[i]) for i, s in enumerate(first)], repr(sample))
     lengths = ", ".join(str(len(string)) for string in first)
     return graph.picture(f"{sample!r}. Lengths of the first {count(len(first), 'row')}: {lengths}.")
+
+
+def latest(history: Sequence[Label], steps: int = 6) -> Picture:
+    """The end of one history."""
+    before = f"{len(history) - steps:,} earlier" if len(history) > steps else "start"
+    graph = _boxes([(before, history[-steps:], "now")], count(len(history), "step"))
+    return graph.picture(f"The end of a history of {count(len(history), 'step')}.")
+
+
+def _boxes(rows: Sequence[tuple[str, Sequence[Label], str]], title: str) -> Graph:
+    """Each row is some words, a string and some more words."""
+    symbols = [symbol for _, string, _ in rows for symbol in string]
+    lines = {s: list(map(name, s)) if is_step(s) else [name(s)] for s in symbols}
+    width = 9 * max((len(line) for box in lines.values() for line in box), default=1) + 16
+    height = 17 * max(map(len, lines.values()), default=1) + 10
+    legend = "\neach box: action, observation, reward" * any(map(is_step, symbols))
+    graph = Graph(unit=1, label=title + legend, fontsize=13)
+    box = {"shape": "box", "width": width / 72, "height": height / 72, "fontsize": 14}
+    for i, (before, string, after) in enumerate(rows):
+        y = -i * (height + 10)
+        graph.caption(before, (-5 * len(before) - 8, y))
+        for t, symbol in enumerate(string):
+            graph.node((i, t), "\n".join(lines[symbol]), (t * (width + 6) + width / 2, y))
+            graph.nodes[i, t] |= box
+            if is_step(symbol) and symbol[2] > 0:
+                graph.node((i, t), fillcolor=tint(GREEN), color=GREEN)
+        graph.caption(after, (len(string) * (width + 6) + 5 * len(after) + 4, y))
+    return graph

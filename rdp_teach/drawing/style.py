@@ -36,7 +36,7 @@ def figure(
     fig = Figure(
         size or (5.6 if columns == 1 else 7.5, 0.6 + 2.2 * rows),
         facecolor="white",
-        layout="none" if fixed else "constrained",
+        layout=None if fixed else "constrained",
     )
     axes = fig.subplots(rows, columns, **options)
     for ax in fig.axes:

@@ -1,0 +1,56 @@
+"""Exercises of lesson 3, Episodes are strings."""
+
+import math
+from collections.abc import Callable
+
+from ..drawing import symbol_name
+from ..sampling import sample
+from ..worlds import door_grid, rotating_bandit
+from .checking import exercise, expect
+
+BANDIT = rotating_bandit(2)
+
+
+@exercise(
+    hint="Three things must happen in turn: the agent goes on, it picks this action, and the "
+    "world gives this outcome.",
+    wrong=[lambda chance, n, stop: chance / n, lambda chance, n, stop: (1 - stop) * chance],
+)
+def edge_probability(answer: Callable) -> None:
+    for world, stop in (BANDIT, 0.2), (door_grid(2, 2, slip=0.2), 0.05):
+        n, edges = len(world.actions), world.to_pdfa(stop).edges[0]
+        for symbol, (chance, _) in world.edges[0].items():
+            case = f"chance = {chance:g}, n_actions = {n} and stop = {stop}"
+            expect(answer(chance, n, stop), edges[symbol].probability, case)
+
+
+@exercise(
+    hint="Start with q = 0 and a product of 1. For each symbol, `p, q = pdfa.edges[q][symbol]`. "
+    "One more factor comes at the end.",
+    wrong=[
+        lambda pdfa, string: math.prod(pdfa.edges[0][s].probability for s in string),
+        lambda pdfa, string: pdfa.stops[0] * math.prod(pdfa.edges[0][s][0] for s in string),
+    ],
+)
+def string_probability(answer: Callable) -> None:
+    for stop in 0.2, 0.5:
+        pdfa = BANDIT.to_pdfa(stop)
+        for string in sorted(sample(BANDIT, 40, 0.3, seed=0), key=len):
+            spelt = " ".join(f"[{symbol_name(step)}]" for step in string) or "the empty string"
+            case = f"{spelt} in the bandit's PDFA with stop = {stop}"
+            expect(answer(pdfa, string), pdfa.probability(string), case)
+
+
+@exercise(
+    hint="episode[: len(prefix)] is an episode's beginning. Divide by the number of all episodes, "
+    "the short ones too.",
+    wrong=[
+        lambda episodes, prefix: episodes.count(prefix) / len(episodes),
+        lambda episodes, prefix: sum(e[: len(prefix)] == prefix for e in episodes),
+    ],
+)
+def prefix_frequency(answer: Callable) -> None:
+    episodes = [list("ab"), list("a"), [], list("ba"), list("abb")]
+    for prefix, wanted in ("a", 3 / 5), ("ab", 2 / 5), ("", 1), ("bb", 0), ("b", 1 / 5):
+        case = f"the prefix {list(prefix)} and the episodes {episodes}"
+        expect(answer(episodes, list(prefix)), wanted, case)
