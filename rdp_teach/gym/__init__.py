@@ -1,0 +1,14 @@
+"""Gymnasium, both ways: our worlds as its environments, and its environments as our data."""
+
+from importlib.util import find_spec
+
+if find_spec("gymnasium") is None:
+    raise ModuleNotFoundError('rt.gym needs Gymnasium: pip install "gymnasium>=1.0"')
+
+from .acting import exact_value, run, sample
+from .environment import WorldEnv
+from .memory import WithMemory
+from .q_learning import q_learning
+from .t_maze import TMaze
+
+__all__ = ["TMaze", "WithMemory", "WorldEnv", "exact_value", "q_learning", "run", "sample"]

@@ -1,0 +1,123 @@
+"""From a table's columns to episodes, on whole arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..models import RESET, Episodes
+from ..models.checks import Label
+from ..models.discrete import check_repeats
+from .cells import as_labels, flag, number_reader
+from .tables import Column, Table, merged
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which column is which; see `read_episodes`."""
+
+    episode: Any
+    action: Any
+    observation: Any
+    reward: Label
+    step: Label
+    terminated: Label
+    reset: Label
+    actions: tuple[Label, ...]
+
+    @property
+    def required(self) -> list[Label]:
+        roles = self.episode, self.action, self.observation, self.reward
+        return [name for role in roles for name in _names(role)]
+
+
+def to_episodes(table: Table, layout: Layout, decimal: str | None) -> Episodes:
+    rows, marks = len(table.frame), decimal or table.marks
+
+    def numbers(name: Label) -> Column:
+        column = table.column(name)
+        return merged(table.convert(name, column, number_reader(column.values, marks)))
+
+    def labels(name: Label) -> Column:
+        if name == layout.reward:
+            return reward
+        codes, values = table.column(name)
+        check_repeats(values, rows, f"the column {name!r}")
+        plain = values
+        if name == layout.action and layout.reset is not None:
+            marker = str(layout.reset) if table.text else layout.reset
+            plain = [value for value in values if value != marker]
+        read = as_labels(plain, marks[-1]) if table.text else plain
+        meaning = dict(zip(plain, read, strict=True))
+        return Column(codes, [meaning.get(value, RESET) for value in values])
+
+    def role(names: Any) -> Column:
+        parts = [labels(name) for name in _names(names)]
+        return _zipped(parts) if parts[1:] else parts[0]
+
+    def optional(name: Label, usual: str) -> bool:
+        return name is not None and (name != usual or table.has(name))
+
+    reward = numbers(layout.reward)
+    check_repeats(reward.values, rows, f"the column {layout.reward!r}")
+    action = role(layout.action)
+    observation = role(layout.observation) if _names(layout.observation) else reward
+    check_repeats(observation.values, rows, "the observation")
+    steps = _zipped([action, observation, reward])
+
+    episode = _combined([table.column(name) for name in _names(layout.episode)], rows)
+    keys = [episode]
+    if optional(layout.step, "step"):
+        keys.insert(0, _cells(numbers(layout.step)))
+    order = np.lexsort(keys)  # stable, so an episode's rows otherwise keep the log's order
+    offsets = np.append(0, np.cumsum(np.bincount(episode)))
+    follows = np.diff(episode[order], prepend=-1) == 0  # is this row after one of its episode?
+
+    def refuse(faults: np.ndarray, fault: str) -> None:
+        if faults.any():
+            raise ValueError(f"{table.place(order[faults].min())}: {fault}")
+
+    if keys[1:]:
+        refuse(
+            follows & (np.diff(keys[0][order], prepend=0) == 0),
+            f"the episode already has this {layout.step!r}. Name more columns in episode=[...], "
+            "or pass step=None to keep the order of the rows",
+        )
+    resets = np.array([value is RESET for value in action.values])[action.codes[order]]
+    refuse(
+        resets & follows, f"{layout.reset!r} must come first; if it is an action pass reset=None"
+    )
+    ended = np.zeros(rows, bool)
+    if optional(layout.terminated, "terminated"):
+        flags = table.convert(layout.terminated, table.column(layout.terminated), flag)
+        ended = _cells(flags)[order]
+        refuse(follows & np.roll(ended, 1), "the episode goes on after it has terminated")
+    last = ended[offsets[1:] - 1]
+    return Episodes(tuple(steps.values), steps.codes[order], offsets, last, layout.actions)
+
+
+def _names(role: Any) -> list[Label]:
+    return [] if role is None else list(role) if isinstance(role, list | tuple) else [role]
+
+
+def _cells(column: Column) -> np.ndarray:
+    return np.array(column.values)[column.codes]
+
+
+def _combined(columns: Sequence[Column], rows: int) -> np.ndarray:
+    """One code for each combination of values, in order of appearance."""
+    codes = np.zeros(rows, np.int64)
+    for column in columns:
+        codes = pd.factorize(codes * len(column.values) + column.codes)[0]
+    return codes
+
+
+def _zipped(columns: Sequence[Column]) -> Column:
+    """Several columns as one column of tuples."""
+    codes = _combined(columns, len(columns[0].codes))
+    row = np.empty(codes.max() + 1, int)
+    row[codes] = np.arange(len(codes))  # any row with that combination
+    parts = ([c.values[i] for i in c.codes[row].tolist()] for c in columns)
+    return Column(codes, list(zip(*parts, strict=True)))

@@ -1,0 +1,261 @@
+"""One versioned JSON format for every model. `docs/saving.md` defines it.
+
+Files outlive code. So every field is spelt out here, and none is taken from a class's own names.
+"""
+
+import json
+import math
+from collections.abc import Callable
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from ..models import MDP, PDFA, RDP, RESET, Episodes, Final, Policy, Strings
+from ..models.checks import Label, Symbol
+from .files import FilePath, reading, replace_file
+
+FORMAT, VERSION = "rdp-teach", 1
+
+
+def save(model: RDP | Episodes | Strings | PDFA | MDP | Policy, path: FilePath) -> None:
+    """Write a world, a sample, an automaton, an MDP or a policy. A failure leaves the old file."""
+    if type(model) not in _WRITERS:
+        raise TypeError(
+            "save(model, path) takes an RDP, Episodes, Strings, PDFA, MDP or Policy, "
+            f"got {type(model).__name__}; of a result, save its .pdfa or .policy"
+        )
+    fields = {"format": FORMAT, "version": VERSION} | _WRITERS[type(model)](model)
+    spell = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def lines(value: Any) -> str:  # one state or episode to a line, to read and to diff
+        if isinstance(value, list) and value and isinstance(value[0], list | dict):
+            return "[\n  " + ",\n  ".join(map(spell, value)) + "\n ]"
+        return spell(value)
+
+    text = ",\n".join(f" {spell(key)}: {lines(value)}" for key, value in fields.items())
+    replace_file(path, f"{{\n{text}\n}}\n".encode(errors="backslashreplace"))
+
+
+def load(path: FilePath) -> Any:
+    """Read what `save` wrote. The file is only data: nothing in it is run."""
+    with reading(path) as file:
+        try:
+            data = json.load(file)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f"damaged, or not a file from rt.save: {error}") from None
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise ValueError(f'not a file from rt.save: it lacks "format": "{FORMAT}"')
+        version = data.get("version")
+        if type(version) is int and version > VERSION:
+            raise ValueError(
+                f"it has version {version} of the format, and this rdp_teach reads up to "
+                f"{VERSION}; install a newer rdp_teach"
+            )
+        try:
+            if version != VERSION or data["kind"] not in _READERS:
+                raise ValueError(f"unknown version {version!r} or kind {data.get('kind')!r}")
+            return _READERS[data["kind"]](data)
+        except KeyError as error:
+            raise ValueError(f"damaged: the field {error} is missing") from None
+        except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+            raise ValueError(f"damaged: {error}") from None
+
+
+def _to_json(label: Label) -> Any:
+    match label:
+        case float() if math.isinf(label):
+            return {"infinity": 1 if label > 0 else -1}
+        case None | str() | int() | float():
+            return label
+        case tuple():
+            return [_to_json(part) for part in label]
+        case frozenset():
+            return {"set": sorted(map(_to_json, label), key=repr)}
+        case Final():
+            return {"final": _to_json(label.observation)}
+    if label is RESET:
+        return {"reset": True}
+    raise TypeError(
+        f"cannot save the label {label!r}; use text, numbers, None, or tuples or frozensets of them"
+    )
+
+
+def _to_label(value: Any) -> Label:
+    match value:
+        case list():
+            return tuple(map(_to_label, value))
+        case {"infinity": 1 | -1 as sign}:
+            return sign * math.inf
+        case {"set": list(parts)}:
+            return frozenset(map(_to_label, parts))
+        case {"final": observation}:
+            return Final(_to_label(observation))
+        case {"reset": True}:
+            return RESET
+        case dict():
+            raise ValueError(f"{value} is not a label")
+    return value
+
+
+def _to_labels(values: Any) -> tuple[Label, ...]:
+    if not isinstance(values, list):
+        raise ValueError(f"expected a list, got {values!r}")
+    return _to_label(values)
+
+
+def _step(step: Symbol) -> dict[str, Any]:
+    return dict(zip(("action", "observation", "reward"), _to_json(step), strict=True))
+
+
+def _to_step(data: dict) -> Symbol:
+    return _to_label(data["action"]), _to_label(data["observation"]), data["reward"]
+
+
+def _edges(read: Callable[[dict], tuple], edges: list[dict]) -> dict:
+    """A state's edges by their symbols, none of which may come twice."""
+    found = dict(map(read, edges))
+    if len(found) < len(edges):
+        raise ValueError("a state has two edges for one symbol")
+    return found
+
+
+def _by_action(data: dict, outcome: Callable[[dict], tuple]) -> tuple[tuple, list]:
+    """The actions, and for each state and action its outcomes."""
+    actions, table = _to_labels(data["actions"]), []
+    for state in data["states"]:
+        rows: dict[Label, list] = {action: [] for action in actions}
+        for edge in state["edges"]:
+            if (action := _to_label(edge["action"])) not in rows:
+                raise ValueError(f"an edge has the unknown action {action!r}")
+            rows[action].append(outcome(edge))
+        table.append(list(rows.values()))
+    return actions, table
+
+
+def _write_world(world: RDP) -> dict:
+    states = [
+        {"name": _to_json(state)}
+        | ({"place": np.array(world.places[state]).tolist()} if state in world.places else {})
+        | {"edges": [_step(s) | {"probability": p, "next": q} for s, (p, q) in out.items()]}
+        for state, out in zip(world.states, world.edges, strict=True)
+    ]
+    return {"kind": "world", "actions": _to_json(world.actions), "states": states}
+
+
+def _read_world(data: dict) -> RDP:
+    names = tuple(_to_label(state["name"]) for state in data["states"])
+    places = {n: s["place"] for n, s in zip(names, data["states"], strict=True) if "place" in s}
+    actions, table = _by_action(data, lambda e: (e["probability"], *_to_step(e)[1:], e["next"]))
+    spots = {name: (x + 0, y + 0, int(layer)) for name, (x, y, layer) in places.items()}
+    return RDP(names, actions, table, spots)
+
+
+def _write_mdp(mdp: MDP) -> dict:
+    states = [
+        [
+            {"action": _to_json(action), "reward": reward, "probability": p, "next": after}
+            for action, row in zip(mdp.actions, rows, strict=True)
+            for p, after, reward in row
+        ]
+        for rows in mdp.table
+    ]
+    actions = _to_json(mdp.actions)
+    return {"kind": "mdp", "actions": actions, "states": [{"edges": edges} for edges in states]}
+
+
+def _read_mdp(data: dict) -> MDP:
+    return MDP(*_by_action(data, lambda e: (e["probability"], e["next"], e["reward"])))
+
+
+def _write_pdfa(pdfa: PDFA) -> dict:
+    states = [
+        {"stop": pdfa.stops[q], "unseen": pdfa.unseen[q]}
+        | ({"visits": pdfa.visits[q]} if pdfa.visits else {})
+        | {"edges": [{"symbol": _to_json(s), "probability": p, "next": t} for s, (p, t) in out]}
+        for q, out in enumerate(edges.items() for edges in pdfa.edges)
+    ]
+    return {"kind": "pdfa", "states": states}
+
+
+def _read_pdfa(data: dict) -> PDFA:
+    def edge(e: dict) -> tuple:
+        return _to_label(e["symbol"]), (e["probability"], e["next"])
+
+    states = data["states"]
+    return PDFA(
+        [_edges(edge, state["edges"]) for state in states],
+        [state["stop"] for state in states],
+        [state["unseen"] for state in states],
+        [state["visits"] for state in states if "visits" in state],
+    )
+
+
+def _write_policy(policy: Policy) -> dict:
+    states = [
+        {"action": _to_json(choice), "edges": [_step(s) | {"next": q} for s, q in out.items()]}
+        for choice, out in zip(policy.choices, policy.edges, strict=True)
+    ]
+    fallback = [{"observation": _to_json(o), "next": q} for o, q in policy.fallback.items()]
+    return {"kind": "policy", "states": states, "fallback": fallback}
+
+
+def _read_policy(data: dict) -> Policy:
+    return Policy(
+        [_to_label(state["action"]) for state in data["states"]],
+        [_edges(lambda e: (_to_step(e), e["next"]), state["edges"]) for state in data["states"]],
+        _edges(lambda e: (_to_label(e["observation"]), e["next"]), data["fallback"]),
+    )
+
+
+def _rows(sample: Strings) -> list[list[int]]:
+    symbols = sample.symbols.tolist()
+    return [symbols[start:end] for start, end in pairwise(sample.offsets.tolist())]
+
+
+def _arrays(rows: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    flat = list(chain.from_iterable(rows))
+    if set(map(type, rows)) - {list} or set(map(type, flat)) - {int}:
+        raise ValueError("each string or episode must be a list of whole numbers")
+    return np.array(flat, np.int32), np.cumsum([0, *map(len, rows)])
+
+
+def _write_strings(sample: Strings) -> dict:
+    return {"kind": "strings", "symbols": _to_json(sample.alphabet), "strings": _rows(sample)}
+
+
+def _read_strings(data: dict) -> Strings:
+    return Strings(_to_labels(data["symbols"]), *_arrays(data["strings"]))
+
+
+def _write_episodes(episodes: Episodes) -> dict:
+    return {
+        "kind": "episodes",
+        "actions": _to_json(episodes.actions),
+        "steps": [_step(step) for step in episodes.alphabet],
+        "episodes": _rows(episodes),
+        "terminated": episodes.terminated.tolist(),
+    }
+
+
+def _read_episodes(data: dict) -> Episodes:
+    steps, ended = tuple(map(_to_step, data["steps"])), np.array(data["terminated"])
+    return Episodes(steps, *_arrays(data["episodes"]), ended, _to_labels(data["actions"]))
+
+
+_WRITERS: dict[type, Callable[[Any], dict]] = {
+    RDP: _write_world,
+    MDP: _write_mdp,
+    PDFA: _write_pdfa,
+    Policy: _write_policy,
+    Strings: _write_strings,
+    Episodes: _write_episodes,
+}
+_READERS: dict[str, Callable[[dict], Any]] = {
+    "world": _read_world,
+    "mdp": _read_mdp,
+    "pdfa": _read_pdfa,
+    "policy": _read_policy,
+    "strings": _read_strings,
+    "episodes": _read_episodes,
+}
