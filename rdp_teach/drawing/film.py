@@ -5,13 +5,12 @@ from collections import Counter
 from ..learning import Step
 from ..learning.adact import distance
 from ..models import RDP, checks
-from ..models.checks import Label
 from ..models.display import count
 from ..pipeline import Result
 from ..truth import audit
 from .canvas import Canvas
-from .growth import Growth
-from .labels import name, symbol_name
+from .growth import Growth, state_name
+from .labels import symbol_name
 from .picture import Picture
 from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, tint
 from .verdicts import WIDTH, draw_evidence, draw_witness, ruling
@@ -84,20 +83,15 @@ class Film:
         assert self.audit
         real, share = self.audit.candidates[step.index], self.audit.shares[step.index]
         mixed = f" in {share:.0%} of its visits" if share < 0.995 else ""
-        fact = f"it is the true state {self._name(real)}{mixed}"
+        fact = f"it is the true state {state_name(self.audit.world, real)}{mixed}"
         if step.index in self.audit.wrong:
-            other = self._name(self.audit.states[step.target])
+            other = state_name(self.audit.world, self.audit.states[step.target])
             return f"Wrong merge: {fact}, but state {step.target} is {other}."
         if step.index in self.audit.needless:
             return f"Needless: {fact}, which the graph has already."
         if step.kind in ("merge", "fold"):
             return f"Right: {fact}, and so is state {step.target}."
         return f"Right: {fact}, which no earlier state stands for."
-
-    def _name(self, real: Label) -> str:
-        if self.growth.floor:
-            return f"{name(real[:2])} ({'pressed' if real[2] else 'not pressed'})"
-        return name(real)
 
     def _summarise(self, canvas: Canvas, truth: bool) -> list[str]:
         kinds = Counter(step.kind for step in self.steps)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..learning import Graph, Step
+from ..models import RDP
 from ..models.checks import Label
 from ..truth import Audit
 from .automata import positions
@@ -21,7 +22,7 @@ NEARBY = 9  #: states in that part
 
 
 class Growth:
-    """Draws the graph of one run into `area`. With an audit, a door grid's states keep its shape."""
+    """Draws the graph of one run into `area`. An audit lends it the world's layout."""
 
     def __init__(
         self, steps: Sequence[Step], audit: Audit | None, area: tuple[int, int, int, int]
@@ -143,6 +144,13 @@ class Growth:
             left, _, right, bottom = self.area
             for share, text in (0.26, LAYERS[0]), (0.74, f"* {LAYERS[1]}"):
                 canvas.text(left + share * (right - left), bottom - 6, text, 14, GREY)
+
+
+def state_name(world: RDP, state: Label) -> str:
+    """A true state in words, such as "0,1 (not pressed)" on a door grid."""
+    if floor_plan(world):
+        return f"{name(state[:2])} ({'pressed' if state[2] else 'not pressed'})"
+    return name(state)
 
 
 def _draw_candidate(

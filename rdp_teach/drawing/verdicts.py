@@ -3,7 +3,10 @@
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
 from ..learning import Verdict, Witness
+from ..models.display import count
 from .canvas import Canvas
 from .labels import name
 from .picture import Picture
@@ -19,6 +22,33 @@ def witness(verdict: Verdict, names: tuple[str, str] = ("here", "there")) -> Pic
     canvas.text(15, 20, ruling(verdict).capitalize(), 16, INK, "left", bold=True)
     draw_witness(canvas, 15, 52, 240, verdict.witness, names)
     return canvas.picture(f"Two samples' answers, side by side: {verdict}.")
+
+
+def race(verdicts: Mapping[int, Verdict], marked: int) -> Picture:
+    """Evidence and threshold against the size of the samples, on logarithmic axes."""
+    canvas, (left, top, right, bottom) = Canvas(WIDTH + 50, 300), (58, 44, WIDTH + 22, 246)
+    sizes, pairs = list(verdicts), np.array([(v.evidence, v.threshold) for v in verdicts.values()])
+    logs = np.log10(np.clip(pairs, 1e-3, 1e9))
+    low, high = math.floor(logs.min()), math.floor(logs.max()) + 1
+    xs = np.interp(np.log(sizes), np.log([sizes[0], sizes[-1]]), [left + 12, right])
+    ys, at = np.interp(logs, [low, high], [bottom, top]), sizes.index(marked)
+    canvas.box((xs[at], (top + bottom) / 2), (22, bottom - top), tint(ORANGE, 0.3))
+    for power in range(low, high + 1):
+        y = float(np.interp(power, [low, high], [bottom, top]))
+        canvas.line([(left, y), (right + 12, y)], tint(GREY, 0.25))
+        canvas.text(left - 5, y, f"{10.0**power:,.7g}", 13, INK, "right")
+    for x, size in zip(xs, sizes, strict=True):
+        if size == marked or abs(x - xs[at]) > 34:
+            canvas.text(x, bottom + 14, f"{size:,}", 13, bold=size == marked)
+    canvas.text((left + right) / 2, bottom + 37, "suffixes in each sample", 15)
+    for i, (word, colour) in enumerate([("evidence", BLUE), ("threshold", INK)]):
+        canvas.line(np.transpose([xs, ys[:, i]]), colour, 2.4, dashed=bool(i))
+        canvas.box((xs[at], ys[at, i]), (11, 11), colour, radius=6)
+        canvas.line([(left + 60 + 140 * i, 20), (left + 90 + 140 * i, 20)], colour, 2.4, bool(i))
+        canvas.text(left + 96 + 140 * i, 20, word, 15, INK, "left")
+    passed = [f"{size:,}" for size, verdict in verdicts.items() if verdict.distinct]
+    when = f"first passes the threshold at {passed[0]}" if passed else "never passes the threshold"
+    return canvas.picture(f"From {sizes[0]:,} to {sizes[-1]:,} suffixes, the evidence {when}.")
 
 
 def ruling(verdict: Verdict) -> str:
@@ -86,7 +116,7 @@ def draw_witness(
     y += pitch * len(rows) + 13
     for x, text, total, colour in zip((left, left + 210), names, totals, colours, strict=True):
         canvas.box((x + 6, y), (12, 12), colour)
-        canvas.text(x + 17, y, f"{name(text, 16)}: {total:,} cases", 13.5, INK, "left")
+        canvas.text(x + 17, y, f"{name(text, 16)}: {count(total, 'case')}", 13.5, INK, "left")
 
 
 def _reach(verdict: Verdict) -> float:

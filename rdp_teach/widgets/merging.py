@@ -95,13 +95,12 @@ def merge_stepper(
     position.tooltip = "decision"
     player = w.Play(first, 1, first + 1, interval=PACE, show_repeat=False)
     w.link((position, "value"), (player, "value"))
-    deltas = sorted({*DELTAS, checks.fraction(delta, "delta", "(0, 1)")}, reverse=True)
     controls = {
         "step": position,
         "world": menu("world", list(sources)),
         "size": menu("episodes", {f"{n:,}": n for n in sorted({*sizes, size})}, size),
-        "delta": menu("δ", {f"{x:g}": x for x in deltas}, delta),
-        "test": test_menu(test),
+        "delta": choice_of_delta(delta),
+        "test": choice_of_test(test),
         "truth": toggle("true states", truth),
         "guess": toggle("guess first", guess),
     }
@@ -121,7 +120,12 @@ def merge_stepper(
     return explorer
 
 
-def test_menu(test: str | OwnTest) -> w.Dropdown:
+def choice_of_delta(delta: float) -> w.Dropdown:
+    deltas = sorted({*DELTAS, checks.fraction(delta, "delta", "(0, 1)")}, reverse=True)
+    return menu("δ", {f"{x:g}": x for x in deltas}, delta)
+
+
+def choice_of_test(test: str | OwnTest) -> w.Dropdown:
     """The two built-in tests, and the student's own if there is one."""
     tests: dict[str, Any] = {"sharp": "sharp", "AdaCT": "adact"}
     if callable(test):

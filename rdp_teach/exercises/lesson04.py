@@ -1,0 +1,63 @@
+"""Exercises of lesson 4, Same state or different?"""
+
+import math
+from collections.abc import Callable
+
+from .checking import exercise, expect
+
+
+def _largest_gap(u: list[str], v: list[str], longest: int, absolute: Callable = abs) -> float:
+    def share(sample: list[str], prefix: str) -> float:
+        return sum(s.startswith(prefix) for s in sample) / len(sample)
+
+    prefixes = {s[:k] for s in u + v for k in range(longest + 1)}
+    return max(absolute(share(u, prefix) - share(v, prefix)) for prefix in prefixes)
+
+
+@exercise(
+    hint="Collect every s[:k] of every string in u + v, the whole strings too. For each, compare "
+    "the share of u that starts with it and the share of v. Mind the sign.",
+    wrong=[lambda u, v: _largest_gap(u, v, 1), lambda u, v: _largest_gap(u, v, 9, float)],
+)
+def distance(answer: Callable) -> None:
+    cases = [
+        (["a", "a", "a", "b"], ["a", "b"], 0.25),
+        (["ab", "ba"], ["ba", "ab"], 0),
+        (["ab", "ab"], ["ac", "ab"], 0.5),
+        (["a", "b", "c", "d"], ["ab"], 1),
+        (["", "abc"], ["abd", "abd", "abd", ""], 0.75),
+    ]
+    for u, v, wanted in cases:
+        expect(answer(u, v), wanted, f"u = {u} and v = {v}")
+
+
+@exercise(
+    hint="Set √(2L/m) equal to μ, square both sides and solve for m.",
+    wrong=[lambda mu, log: 2 * log / mu, lambda mu, log: log / mu**2],
+)
+def suffixes_needed(answer: Callable) -> str:
+    for mu, log in (0.1, 20), (0.5, 25), (0.01, 30):
+        got = answer(mu, log)
+        case = f"μ = {mu} and L = {log}"
+        if got > 0:
+            case += f" (at your m the threshold is {math.sqrt(2 * log / got):.3g}, not μ)"
+        expect(got, 2 * log / mu**2, case, tolerance=0.011)
+    return "Half the distance costs four times the data."
+
+
+def _evidence(a: int, m: int, b: int, n: int, cells: int = 4, pooled: bool = True) -> float:
+    p = (a + b) / (m + n) if pooled else 0.5
+    table = [(a, m * p), (b, n * p), (m - a, m * (1 - p)), (n - b, n * (1 - p))]
+    return sum(seen * math.log(seen / expected) for seen, expected in table[:cells] if seen)
+
+
+@exercise(
+    hint="The four counts are a, m − a, b and n − b. With p = (a + b)/(m + n), one state would "
+    "give m·p, m·(1 − p), n·p and n·(1 − p). Skip a count of 0.",
+    wrong=[lambda *c: _evidence(*c, cells=2), lambda *c: _evidence(*c, pooled=False)],
+)
+def evidence(answer: Callable) -> str:
+    for a, m, b, n in (5, 10, 10, 20), (9, 10, 2, 10), (3, 12, 30, 40), (10, 10, 0, 10):
+        case = f"{a} of {m} against {b} of {n}"
+        expect(round(answer(a, m, b, n), 9), round(_evidence(a, m, b, n), 9), case)
+    return "Ten of ten against none of ten gives 13.9: a million times likelier from two states."

@@ -1,0 +1,152 @@
+"""From an automaton to behaviour: planning, walking, and the price of a wrong merge."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, reduce
+from itertools import islice
+
+import numpy as np
+
+from .. import drawing, planning
+from ..drawing import Picture, name, state_name, symbol_name
+from ..measures import evaluate, parameters
+from ..models import RDP, Policy, checks
+from ..models.checks import Label, Symbol
+from ..models.display import count
+from ..pipeline import Result
+from ..playing import act, replay
+from ..sampling import Seed
+from ..truth import confuse
+from .controls import menu, stepper
+from .explorer import Explorer, Frame
+
+GAMMAS = 0.5, 0.8, 0.9, 0.95
+LAST_SWEEP = 80
+
+
+def sweeps(
+    world: RDP, result: Result | None = None, *, gamma: float = 0.9, sweep: int = 1
+) -> Explorer:
+    """Value iteration, sweep by sweep, on the MDP of a `result` or else on the world's own."""
+    mdp = result.mdp if result else world.to_mdp()
+    real = drawing.true_states(result.pdfa, world) if result else dict(enumerate(world.states))
+    on_grid = drawing.floor_plan(world) and len(set(real.values())) == mdp.n_states
+
+    @lru_cache(4)
+    def solve(gamma: float) -> tuple[list[np.ndarray], np.ndarray]:
+        iterates = islice(planning.value_iteration(mdp, gamma), LAST_SWEEP + 1)
+        return list(iterates), mdp.optimal_values(gamma)
+
+    @lru_cache(128)
+    def frame(k: int, gamma: float) -> Frame:
+        iterates, best = solve(gamma)
+        values, chosen = iterates[k], planning.greedy(mdp, iterates[k], gamma)
+        if on_grid:
+            arrows = {real[q]: chosen[q] for q in real if values[q]}  # elsewhere all actions tie
+            shown = {real[q]: values[q] for q in real}
+            picture = drawing.layers(world, shown, arrows, top=values.max() or 1)
+        else:
+            keys = range(mdp.n_states) if result else world.states
+            notes = {q: f"{v:.2f}\n{name(a)}" for q, v, a in zip(keys, values, chosen, strict=True)}
+            picture = drawing.automaton(result or world, world, notes=notes)
+        said = (
+            f"After {count(k, 'sweep')} the start is worth {values[0]:.2f}. "
+            f"No value is more than {np.abs(best - values).max():.3f} from its limit."
+        )
+        return [picture, said]
+
+    def draw(k: int, gamma: float) -> Iterator[Frame]:
+        yield frame(k, gamma)
+        frame(min(k + 1, LAST_SWEEP), gamma)[0].html()  # type: ignore[index,union-attr]
+
+    position = stepper("sweeps", LAST_SWEEP, checks.whole(sweep, "sweep", 0, LAST_SWEEP))
+
+    def move(by: int) -> None:
+        position.value += by
+
+    discount = menu("γ", sorted({*GAMMAS, checks.discount(gamma)}), gamma)
+    buttons = {"back": lambda: move(-1), "next": lambda: move(1)}
+    return Explorer(draw, {"k": position, "gamma": discount}, buttons)
+
+
+def watch(world: RDP, policy: Policy, actions: Iterable[Label] = (), seed: Seed = 0) -> Explorer:
+    """Let a learned policy act, beginning after `actions`, and shove it off its course."""
+    rng = np.random.default_rng(seed)
+    history = replay(world, actions, rng)
+    push = menu("shove it", {name(a): i for i, a in enumerate(world.actions)})
+
+    def do(action: Label) -> None:
+        history.append(act(world, world.state_after(history), action, rng))
+
+    @lru_cache(64)
+    def mind(memory: int) -> Picture:
+        return drawing.automaton(policy, world, state=memory)
+
+    def draw() -> Frame:
+        memory = _memory(policy, history)
+        picture = mind(memory)
+        if drawing.floor_plan(world):
+            picture = drawing.beside(drawing.grid(world, history), picture)
+        last = f"Step {len(history)}: {symbol_name(history[-1])}. " if history else ""
+        earned = sum(reward for _, _, reward in history)
+        plan = f"Its memory is the marked state, so it will do: {name(policy.action(memory))}."
+        return [picture, f"{last}Rewards so far: {earned:g}.\n{plan}"]
+
+    buttons = {
+        "let it act": lambda: do(policy.action(_memory(policy, history))),
+        "shove": lambda: do(world.actions[push.value]),
+        "start over": history.clear,
+    }
+    return Explorer(draw, buttons=buttons, arrange=[["let it act", push, "shove", "start over"]])
+
+
+def one_merge(
+    world: RDP, state: Label = None, into: Label = None, *, gamma: float = 0.9
+) -> Explorer:
+    """Merge one true state into another, plan on the result, and score that plan exactly.
+
+    By default these are the two states that look most alike.
+    """
+    if state is None or into is None:
+        into, state = parameters(world).mu_pair or [world.start] * 2
+
+    def draw(lost: int, kept: int) -> Frame:
+        pdfa = confuse(world, world.states[lost], world.states[kept])
+        policy = planning.plan(pdfa, gamma, world.actions)
+        score = evaluate(world, policy, gamma)
+        said = f"From the start the policy earns {score.value:.2f} of {score.optimal:.2f}. "
+        if score.gap:
+            worst = drawing.first_few([name(a) for a, _, _ in score.witness], 12)
+            said += f"Its gap is {score.gap:.2f}, after: {', '.join(worst) or 'nothing at all'}."
+        else:
+            said += "Its gap is 0: this merge costs nothing."
+        if not drawing.floor_plan(world):
+            return [drawing.automaton(policy, state=_memory(policy, score.witness)), said]
+        walks = [
+            drawing.grid(world, _carry_on(world, policy, before), title)
+            for before, title in [
+                ((), "from the start"),
+                (score.witness, "its worst history, and on"),
+            ]
+        ]
+        return [drawing.beside(*walks), said]
+
+    options = {f"{state_name(world, q)}": i for i, q in enumerate(world.states)}
+    if len(options) < world.n_states:  # long names can look alike
+        options = {f"{i}: {name(q)}": i for i, q in enumerate(world.states)}
+    lost, kept = world.index(state), world.index(into)
+    return Explorer(
+        draw, {"lost": menu("merge", options, lost), "kept": menu("into", options, kept)}
+    )
+
+
+def _memory(policy: Policy, history: Iterable[Symbol]) -> int:
+    return reduce(lambda memory, step: policy.next(memory, *step), history, policy.start)
+
+
+def _carry_on(world: RDP, policy: Policy, history: Iterable[Symbol]) -> list[Symbol]:
+    """A history, and the policy's next twelve steps."""
+    steps, rng = list(history), np.random.default_rng(0)
+    for _ in range(12):
+        action = policy.action(_memory(policy, steps))
+        steps.append(act(world, world.state_after(steps), action, rng))
+    return steps

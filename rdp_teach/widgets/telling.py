@@ -1,0 +1,72 @@
+"""One test up close: can it tell two states apart, and from how many suffixes?"""
+
+from functools import lru_cache
+
+from .. import drawing
+from ..learning import OwnTest, Suffixes, Verdict
+from ..learning.estimation import _test as make_test
+from ..measures import parameters
+from ..models import RDP, checks
+from ..models.checks import Label
+from ..truth import futures
+from .controls import menu, slider
+from .explorer import Explorer, Frame
+from .merging import SIZES, choice_of_delta, choice_of_test
+
+
+def same_or_different(
+    world: RDP,
+    states: tuple[Label, Label] | None = None,
+    *,
+    size: int = 100,
+    delta: float = 0.05,
+    test: str | OwnTest = "adact",
+    stop: float = 0.05,
+    seed: int = 0,
+) -> Explorer:
+    """Test samples of suffixes from two states: by default the two that look most alike."""
+    pair = tuple(states or parameters(world, stop).mu_pair or [world.start] * 2)
+    if len(pair) != 2:
+        raise ValueError(f"states must be a pair of the world's states, got {states!r}")
+    sizes = sorted({*SIZES, checks.whole(size, "size")})
+    names = [drawing.state_name(world, state) for state in pair]
+
+    @lru_cache(2)
+    def samples(twice: bool, seed: int) -> list[Suffixes]:
+        return futures(world, [pair[0], pair[not twice]], sizes[-1], stop, seed)
+
+    @lru_cache(16)
+    def verdicts(twice: bool, seed: int, test: str | OwnTest, delta: float) -> dict[int, Verdict]:
+        both = samples(twice, seed)
+        judge = make_test(test, both[0].text, delta, world.n_states)
+        return {m: judge.verdict(*(Suffixes(u.text, u.positions[:m]) for u in both)) for m in sizes}
+
+    def draw(size: int, twice: bool, test: str | OwnTest, delta: float) -> Frame:
+        found = verdicts(twice, seed, test, delta)
+        picture = drawing.beside(
+            drawing.witness(found[size], ("first", "second")), drawing.race(found, size)
+        )
+        same = twice or pair[0] == pair[1]
+        source = f"Both samples come from state {names[0]}"
+        if not same:
+            source = f"The first sample comes from state {names[0]}, the second from {names[1]}"
+        outcome = {
+            (True, True): "Error: a false split.",
+            (True, False): "The test is right to see no difference.",
+            (False, True): "The test is right to tell them apart.",
+            (False, False): "Error: a false merge.",
+        }[same, found[size].distinct]
+        return [picture, f"{source}. {outcome}"]
+
+    def again() -> None:
+        nonlocal seed
+        seed += 1
+
+    controls = {
+        "size": slider("suffixes", sizes, size),
+        "twice": menu("compare", {"two states": False, "one state twice": True}),
+        "test": choice_of_test(test),
+        "delta": choice_of_delta(delta),
+    }
+    rows = [["twice", "test", "delta"], ["size", "new sample"]]
+    return Explorer(draw, controls, {"new sample": again}, rows)
