@@ -4,7 +4,7 @@ from .algorithms import Round, pac_learn, pac_learn_bounded, schedule
 from .chain import Links, links
 from .curves import Curve, Rate, failure_rate
 from .guarantees import Bounds, bounds
-from .sweeps import Sweep, slope
+from .sweeps import Sweep, short_stop, slope
 from .trials import Experiment
 
 __all__ = [
@@ -21,5 +21,6 @@ __all__ = [
     "pac_learn",
     "pac_learn_bounded",
     "schedule",
+    "short_stop",
     "slope",
 ]

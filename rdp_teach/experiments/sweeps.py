@@ -49,7 +49,7 @@ class Sweep(Tidy):
         for value in self.values:
             checks.number(value, f"each value of {name}")
             made = world if isinstance(world, RDP) else world(**{name: value})
-            inputs = options | ({name: value} if name in ("delta", "gamma") else {})
+            inputs: dict[str, Any] = options | ({name: value} if name in ("delta", "gamma") else {})
             first = self.experiments.get(self.values[0]) if name == "epsilon" else None
             p = stop(made) if callable(stop) else stop
             # ε only judges a run, so one set of runs serves every ε.
@@ -100,6 +100,11 @@ class Sweep(Tidy):
         )
 
 
+def short_stop(world: RDP) -> float:
+    """Episodes of n/2 steps on average. Algorithm 2's have 10n, and cost twenty times the time."""
+    return 2 / (world.n_states + 2)
+
+
 def scale(name: str, value: float) -> float:
     """The quantity in which a parameter's cost is a power law."""
     return 1 - value if name == "gamma" else value
@@ -108,7 +113,10 @@ def scale(name: str, value: float) -> float:
 def slope(points: Mapping[float, float | None]) -> float | None:
     """The least-squares slope on log–log axes, leaving out None; None for under two points."""
     known = [(x, y) for x, y in points.items() if y and x > 0]
-    return float(np.polyfit(*np.log(known).T, 1)[0]) if len(known) > 1 else None
+    if len(known) < 2:
+        return None
+    logs = np.log(known)
+    return float(np.polyfit(logs[:, 0], logs[:, 1], 1)[0])
 
 
 def in_words(episodes: int | None, budget: int) -> str:

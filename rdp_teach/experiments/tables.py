@@ -1,8 +1,11 @@
 """Tidy tables: one row for each run."""
 
 import csv
+from io import StringIO
 from os import PathLike
 from typing import Any
+
+from ..io.files import replace_file
 
 
 class Tidy:
@@ -14,7 +17,8 @@ class Tidy:
         rows = self.rows()
         if not rows:
             raise ValueError("no run has finished yet, so there is nothing to save")
-        with open(path, "w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
-            writer.writeheader()
-            writer.writerows(rows)
+        text = StringIO()
+        writer = csv.DictWriter(text, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+        replace_file(path, text.getvalue().encode())

@@ -1,0 +1,131 @@
+"""Watching the guarantee: Algorithm 1 round by round, many runs against ε, and the hard worlds."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from .. import drawing, worlds
+from ..drawing import BLUE, INK, RED, Picture
+from ..experiments import Experiment, Round, failure_rate, pac_learn
+from ..measures import evaluate, parameters
+from ..models import RDP, checks
+from ..models.display import count
+from .background import Background, paced
+from .controls import menu, slider
+from .explorer import Explorer, Frame
+
+SIZES = 10, 30, 100, 300, 1000, 3000, 10_000
+FAMILIES = {
+    "n: corridor": lambda k: worlds.long_corridor(2 * k),
+    "ρ: lock": lambda k: worlds.combination_lock(k + 1),
+    "η: rare event": lambda k: worlds.rare_event(0.4 / 2**k),
+    "μ: noisy parity": worlds.noisy_parity,
+}
+
+
+def rounds(
+    world: RDP,
+    gamma: float = 0.9,
+    epsilon: float = 0.1,
+    delta: float = 0.1,
+    last: int = 8,
+    seed: int = 0,
+) -> Explorer:
+    """Algorithm 1's policies π₁, π₂, …, each with its exact gap, under either test."""
+    levels = range(1, checks.whole(last, "last", 1, 20) + 1)
+    learners = {t: pac_learn(world, gamma, epsilon, delta, seed, t) for t in ("adact", "sharp")}
+    done: dict[str, list[tuple[Round, float]]] = {test: [] for test in learners}
+
+    def draw(level: int, test: str) -> Frame:
+        while len(done[test]) < level:
+            new = next(learners[test])
+            done[test].append((new, evaluate(world, new.policy, gamma).gap))
+        now, gaps = done[test][level - 1][0], [gap for _, gap in done[test][:level]]
+        margins = {"left": 0.17, "right": 0.94, "bottom": 0.18, "top": 0.95}
+        fig, ax = drawing.figure(size=(3.6, 2.6), gridspec_kw=margins)
+        ax.plot(levels[:level], gaps, "o-", color=BLUE, clip_on=False)
+        ax.axhline(epsilon, color=RED, linestyle="--")
+        ax.text(1, epsilon, " ε", transform=ax.get_yaxis_transform(), va="center", color=INK)
+        ax.set(xlabel="round ℓ", ylabel="gap, worst history", xlim=(0.5, last + 0.5))
+        ax.set(xticks=levels[:: 1 + last // 11], ylim=(0, 1.1 * max(*gaps, epsilon)))
+        chart = Picture(fig, f"The gaps so far: {', '.join(f'{gap:.2f}' for gap in gaps)}.")
+        said = (
+            f"Round {level} stops with probability 1/{1 / now.stop:.0f} and learns from "
+            f"{count(now.episodes, 'episode')}; {now.actions_taken:,} actions so far.\n"
+            f"Its policy has {count(now.policy.n_states, 'state')} and the gap {gaps[-1]:.2f}, so "
+            f"it is {'not ' * (gaps[-1] > epsilon)}ε-optimal."
+        )
+        return [drawing.beside(chart, drawing.automaton(now.policy)), said]
+
+    position = slider("round ℓ", levels)
+
+    def move(by: int) -> None:
+        position.index = min(max(position.index + by, 0), last - 1)
+
+    tests = menu("test", {"AdaCT's (the theorem's)": "adact", "the default": "sharp"})
+    buttons = {"back": lambda: move(-1), "next": lambda: move(1)}
+    return Explorer(draw, {"level": position, "test": tests}, buttons)
+
+
+def many_runs(
+    experiment: Experiment, episodes: int = 100, epsilon: float = 0.1, runs: int = 100
+) -> Background:
+    """Independent runs against the ε line, and their failure rate against the experiment's δ."""
+
+    def draw(size: int, epsilon: float) -> Iterator[Frame]:
+        gaps: list[float] = []
+
+        def view() -> Frame:
+            rate, delta = failure_rate(gaps, epsilon), experiment.delta
+            verdict = "the interval holds δ, so these runs cannot tell"
+            if not rate.low <= delta <= rate.high:
+                verdict = "enough episodes" if rate.high < delta else "too few episodes"
+            said = f"Failure rate {rate}. Against δ = {delta:g}: {verdict}."
+            going = f"Running: {len(gaps)} of {runs} runs on {size:,} episodes…"
+            return [drawing.runs(gaps, epsilon, delta), said if len(gaps) == runs else going]
+
+        work = (gaps.append(gap) for gap in experiment.gaps(size, runs))  # type: ignore[func-returns-value]
+        if (size, runs - 1) not in experiment.trials:
+            next(work)
+            yield (shown := view())
+            yield from paced(work, view, shown)
+        list(work)
+        yield view()
+
+    sizes = sorted({*SIZES, checks.whole(episodes, "episodes")})
+    epsilons = sorted({0.02, 0.05, 0.1, 0.2, 0.5, 1, checks.positive(epsilon, "epsilon")})
+    controls = {
+        "size": slider("episodes", sizes, episodes),
+        "epsilon": slider("ε", epsilons, epsilon),
+    }
+    return Background(draw, controls)
+
+
+def hard_worlds(family: str = "n: corridor") -> Explorer:
+    """The four hard families: each member's automaton, and how its parameters have moved."""
+    if family not in FAMILIES:
+        raise ValueError(f"family must be one of {list(FAMILIES)}, got {family!r}")
+    levels = range(1, 6)
+
+    @cache
+    def costs(family: str, level: int) -> list[float]:
+        p = parameters(FAMILIES[family](level), stop=0)
+        return [p.n, 1 / p.rho, 1 / p.eta, 1 / p.mu]
+
+    def draw(family: str, level: int) -> Frame:
+        names, sizes = ["n", "1/ρ", "1/η", "1/μ"], costs(family, level)
+        margins = {"left": 0.07, "right": 0.97, "bottom": 0.32, "top": 0.98}
+        fig, ax = drawing.figure(size=(6, 1.4), gridspec_kw=margins)
+        grown = names.index(family[0] if family[0] == "n" else f"1/{family[0]}")
+        bars = ax.barh(names, sizes, color=[RED if i == grown else BLUE for i in range(4)])
+        ax.bar_label(bars, [f" {size:.3g}" for size in sizes], fontsize=9)
+        ax.set(xlim=(0, 1.1 * max(costs(family, levels[-1]))), xlabel="larger is harder")
+        ax.invert_yaxis()
+        said = ", ".join(f"{name} = {size:.3g}" for name, size in zip(names, sizes, strict=True))
+        world = drawing.sketch(FAMILIES[family](level))
+        return [world, Picture(fig, f"Bars of the parameters: {said}.")]
+
+    controls = {
+        "family": menu("family", list(FAMILIES), family),
+        "level": slider("level", levels, 2),
+    }
+    return Explorer(draw, controls)

@@ -1,0 +1,111 @@
+"""The widgets of lessons 7 to 9."""
+
+import threading
+
+import pytest
+from widget_tools import assert_healthy, descendants, move_every_control
+
+import rdp_teach as rt
+from rdp_teach.experiments import Experiment
+from rdp_teach.widgets import Laboratory, hard_worlds, many_runs, rounds
+
+BANDIT = rt.worlds.rotating_bandit(2)
+
+
+def waiting(widget):
+    """Make each move return only when its view is complete."""
+    for part in descendants(widget):
+        if part in widget.controls.values():
+            part.observe(lambda _: widget.wait(), "value")
+        elif part in widget.buttons.values():
+            part.on_click(lambda _: widget.wait())
+    return widget
+
+
+def small(**settings):
+    return Laboratory(runs=1, budget=50, **settings)
+
+
+def test_rounds():
+    seen = move_every_control(rounds(BANDIT, last=6))
+    assert any("Round 6" in text and "it is ε-optimal" in text for text in seen)
+    assert any("Round 1" in text and "not ε-optimal" in text for text in seen)
+
+
+def test_many_runs():
+    widget = waiting(many_runs(Experiment(BANDIT, stop=0.5), 10, runs=5))
+    seen = move_every_control(widget, stops=2)
+    assert "too few episodes" in widget.text
+    assert any("0 of 5 runs" in text and "cannot tell" in text for text in seen)
+
+
+def test_hard_worlds():
+    seen = move_every_control(hard_worlds("μ: noisy parity"), stops=2)
+    assert any("n = 12, 1/ρ = 2, 1/η = 10, 1/μ = 640" in text for text in seen)
+
+
+def test_every_slider_of_the_laboratory_reaches_both_ends():
+    lab = waiting(small())
+    for name, shown in [
+        ("rho", "ρ = {:g}"),
+        ("mu", "μ = {:g}"),
+        ("eta", "η = {:g}"),
+        ("n", "n = {}"),
+        *((name, "") for name in ("epsilon", "delta", "gamma", "world", "slip", "size")),
+    ]:
+        control = lab.controls[name]
+        for index in 0, len(control.options) - 1:
+            control.index = index
+            assert_healthy(lab)
+            assert shown.format(control.value) in lab.text.split("Computed")[1]
+            assert "running" not in lab.text and "not run" not in lab.text
+        assert name == "world" or f"{name} = {control.value:g}:" in lab.text
+    assert "n = 31" in lab.text and "not reached within 50 episodes" in lab.text
+    assert lab.controls["rho"].layout.display == "none"
+
+
+def test_pinning_and_two_laboratories():
+    lab, other = waiting(small()), small()
+    before = other.text
+    lab.buttons["pin"].click()
+    lab.controls["mu"].value = 0.12
+    assert "Pinned (μ = 0.24)" in lab.text
+    lab.buttons["unpin"].click()
+    lab.buttons["reset"].click()
+    assert "Pinned" not in lab.text and lab.setting == other.setting
+    assert (
+        other.text == before and not other.bench.experiments.keys() >= lab.bench.experiments.keys()
+    )
+
+
+def test_the_bound_comes_first_and_a_newer_move_takes_over(monkeypatch):
+    lab, trial = small(), Experiment.trial
+    started, go = threading.Event(), threading.Event()
+
+    def held(self, size, run):
+        started.set()
+        assert go.wait(60)
+        return trial(self, size, run)
+
+    monkeypatch.setattr(Experiment, "trial", held)
+    lab.controls["rho"].value = 0.05
+    assert started.wait(60)
+    assert "ρ = 0.05" in lab.text and "4.2·10²²" in lab.text and "running" in lab.text
+    lab.controls["mu"].value = 0.12
+    go.set()
+    lab.wait()
+    assert lab.text == small(along="mu", rho=0.05, mu=0.12).text
+    assert not any(setting.rho == 0.01 for setting in lab.bench.measured)
+
+
+def test_a_sweep_of_the_laboratory_equals_one_made_alone():
+    lab = Laboratory(runs=2, budget=100)
+    options = {"epsilon": 0.2, "runs": 2, "budget": 100, "start": 50, "stop": 0.2}
+    alone = rt.experiments.Sweep(rt.worlds.fairground, "rho", [0.3, 0.2], **options).run()
+    assert lab.sweep("rho", [0.3, 0.2]).rows() == alone.rows()
+
+
+@pytest.mark.parametrize("settings", [{"rho": 0.123}, {"colour": 1}, {"along": "slip"}])
+def test_bad_settings_are_named(settings):
+    with pytest.raises(ValueError, match="must be one of"):
+        Laboratory(**settings)

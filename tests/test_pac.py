@@ -1,0 +1,99 @@
+"""The paper's algorithms, its bounds and the links of its proof."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import rdp_teach as rt
+from rdp_teach.experiments import bounds, links, schedule
+
+BANDIT = rt.worlds.rotating_bandit(2)
+
+
+def test_the_schedule():
+    assert [schedule(level)[1] for level in (1, 2, 3, 10)] == [22, 918, 4739, 434_561]
+    assert schedule(20) == approx((1 / 201, 5.6e6), rel=0.01)
+
+
+def test_the_bounds_of_the_rotating_bandit():
+    b = bounds(BANDIT, gamma=0.9, epsilon=0.1, delta=0.1)
+    assert (b.n, b.symbols, b.rho, b.eta, b.mu, b.r_max) == approx((2, 4, 0.7975, 0.1, 0.35, 1))
+    assert (b.epsilon_mdp, b.epsilon_pdfa) == approx((1e-4 / 3, 20 / 21 * 1e-4 / 3 / 16))
+    assert b.delta_0 == approx(0.1 / 52)
+    assert (f"{b.for_graph:.1e}", f"{b.for_probabilities:.1e}") == ("3.0e+06", "5.1e+14")
+    whole = 16 / (0.9 * 0.7975 * 0.1 * 20 / 21 * b.epsilon_pdfa**2) * np.log(10 / b.delta_0)
+    assert b.episodes == approx(whole)
+    assert replace(b, mu=1e-6).episodes == replace(b, mu=1e-6).for_graph
+    assert bounds(BANDIT, n_hat=4).stop == 1 / 41
+
+
+def test_bounds_of_odd_worlds():
+    def paying(*rewards):
+        return rt.RDP.from_functions(0, (0, 1), lambda q, a: [(1, a, rewards[a])], lambda q, o: 0)
+
+    assert bounds(paying(-3, -1)) == bounds(paying(0, 2))
+    with pytest.raises(ValueError, match="every reward is the same"):
+        bounds(paying(0, 0))
+    with pytest.raises(ValueError, match="n_hat"):
+        bounds(BANDIT, n_hat=1)
+
+
+@pytest.mark.parametrize(("test", "level"), [("sharp", 4), ("adact", 6)])
+def test_algorithm_1_becomes_optimal(test, level):
+    for seed in range(3):
+        rounds = list(islice(rt.pac_learn(BANDIT, seed=seed, test=test), level))
+        assert [r.actions_taken for r in rounds[:3]] == [22, 940, 5679]
+        assert all(r.policy.n_states <= r.number for r in rounds)
+        p, k = schedule(level)
+        assert rounds[-1].episodes == approx(k * p, rel=0.2)
+        assert rt.evaluate(BANDIT, rounds[-1].policy).gap == 0
+
+
+def test_algorithm_1_survives_an_empty_sample_and_no_rewards():
+    firsts = [next(rt.pac_learn(BANDIT, seed=seed)) for seed in range(40)]
+    assert {r.policy.action(0) for r in firsts if r.episodes == 0} == {0}
+    barren = rt.RDP.from_functions(0, "ab", lambda q, a: [(1, "-", 0)], lambda q, o: 0)
+    assert all(r.policy.action(0) in "ab" for r in islice(rt.pac_learn(barren, seed=0), 3))
+
+
+@pytest.mark.parametrize("test", ["sharp", "adact"])
+def test_algorithm_2_keeps_its_episodes(test):
+    rounds = list(islice(rt.pac_learn_bounded(BANDIT, 2, seed=0, test=test), 12))
+    assert [r.episodes for r in rounds] == [2**i for i in range(12)]
+    assert rounds[-1].actions_taken == approx(2048 * 21, rel=0.1)
+    assert rt.evaluate(BANDIT, rounds[-1].policy).gap == 0
+
+
+def test_the_algorithms_repeat_from_a_seed_and_check_their_input_at_once():
+    first, again = (list(islice(rt.pac_learn(BANDIT, seed=5), 3))[-1] for _ in range(2))
+    assert first.result.pdfa == again.result.pdfa
+    with pytest.raises(ValueError, match="delta"):
+        rt.pac_learn(BANDIT, delta=1.5)
+    with pytest.raises(ValueError, match="n_hat"):
+        rt.pac_learn_bounded(BANDIT, 0)
+
+
+def test_the_links_shrink_and_obey_the_proof():
+    few, many = (links(BANDIT, rt.learn(rt.sample(BANDIT, m, 0.1, 0)), 0.1) for m in (500, 50_000))
+    assert many.pdfa < few.pdfa / 3 and many.mdp < few.mdp / 3
+    for errors in few, many:
+        assert 0 < errors.mdp <= errors.pdfa * 2 * 2 * 4 / 0.9
+        assert errors.loss == errors.gap == 0
+
+
+def test_the_links_on_a_sample_counted_by_hand():
+    world = rt.RDP.from_functions(
+        0, (0, 1), lambda q, a: [(0.6 - 0.1 * a, "w", 1), (0.4 + 0.1 * a, "l", 0)], lambda q, o: 0
+    )
+    steps = [(0, "w", 1)] * 4 + [(0, "l", 0)] * 6 + [(1, "w", 1)] * 5 + [(1, "l", 0)] * 5
+    errors = links(world, rt.learn([[step] for step in steps], max_states=1), stop=0.5)
+    assert (errors.pdfa, errors.mdp) == approx((0.15 - 4 / 40.5, 0.4), abs=0.005)
+    assert (errors.loss, errors.gap) == approx((1, 1))
+
+
+def test_a_wrong_graph_has_only_a_gap():
+    errors = links(BANDIT, rt.learn(rt.sample(BANDIT, 500, seed=0), max_states=1), 0.05)
+    assert errors.pdfa is errors.mdp is errors.loss is None and errors.gap > 5
