@@ -148,7 +148,7 @@ class Graph:
         ids = {key: f"n{i}" for i, key in enumerate(self.shown())}
         arrows = {(u, v): a for (u, v), a in self.arrows.items() if u in ids and v in ids}
         dot = graphviz.Digraph(
-            graph_attr=_text(self._graph_look(len(ids), len(arrows))),
+            graph_attr=_text(self._graph_look(len(ids), arrows)),
             node_attr=_text(_NODE),
             edge_attr=_text(_EDGE),
         )
@@ -192,8 +192,15 @@ class Graph:
     def _pos(self, at: Point) -> str:
         return f"{at[0] * self.unit:.1f},{at[1] * self.unit:.1f}"
 
-    def _graph_look(self, nodes: int, arrows: int) -> dict[str, Any]:
-        look = _GRAPH | {"layout": self._program, "splines": arrows <= MAX_ROUTED}
+    def _graph_look(self, nodes: int, arrows: dict[tuple, _Arrow]) -> dict[str, Any]:
+        # Routing round nodes takes most of the time, and neighbours have nothing in their way.
+        clear = self.pinned and all(
+            not arrow.lines
+            and ("pos" in arrow.look or 0 < math.dist(self.places[u], self.places[v]) < 1.01)
+            for (u, v), arrow in arrows.items()
+        )
+        straight = len(arrows) > MAX_ROUTED or (clear and nodes == len(self.nodes))
+        look = _GRAPH | {"layout": self._program, "splines": not straight}
         if self._program == "nop":
             look |= {"overlap": "scale", "sep": "+6", "esep": "+3"}
         look |= self.look

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from matplotlib.figure import Figure
 from PIL import Image
 
+from ..io.files import replace_file
 from .layout import RENDERING
 from .style import PIXELS_PER_INCH
 
@@ -53,7 +54,7 @@ class Picture:
 
     def save(self, path: str | PathLike) -> None:
         """Write a .dot, .svg, .png or .pdf file."""
-        Path(path).write_bytes(self.render(Path(path).suffix[1:].lower()))
+        replace_file(path, self.render(Path(path).suffix[1:].lower()))
 
     @cached_property
     def svg(self) -> bytes:

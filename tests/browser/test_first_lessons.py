@@ -18,6 +18,10 @@ def test_lesson_1_walks_and_tosses_a_coin(lab):
         for caption in "→ right", "→ right":
             lesson.click(grid, caption)
         expect(grid).to_contain_text("2,0,closed")
+        solution = lesson.page.locator(".jp-MarkdownCell details").first
+        expect(solution.locator("pre")).to_be_hidden()
+        solution.locator("summary").click()
+        expect(solution.locator("pre")).to_be_visible()
         lesson.slide(coin, "P(left)")
         expect(coin).to_contain_text("At P(left) = 0.05")
 
