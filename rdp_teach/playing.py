@@ -1,6 +1,8 @@
 """One episode at a time, for watching. `sample` is the quick way to draw many."""
 
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import accumulate
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from .sampling import Seed
 def act(world: RDP, state: Label, action: Label, rng: np.random.Generator) -> Symbol:
     """Do one action, and return the step (action, observation, reward)."""
     outcomes = world.outcomes(state, action)
-    _, observation, reward = outcomes[rng.choice(len(outcomes), p=[p for p, _, _ in outcomes])]
+    _, observation, reward = outcomes[_pick((p for p, _, _ in outcomes), rng)]
     return action, observation, reward
 
 
@@ -30,7 +32,13 @@ def rollout(world: RDP, policy: Agent, steps: int, seed: Seed = None) -> list[Sy
     rng, state, memory, episode = np.random.default_rng(seed), world.start, policy.start, []
     for _ in range(checks.whole(steps, "steps", 0)):
         chances = world.action_chances(policy.action(memory))
-        action = list(chances)[rng.choice(len(chances), p=list(chances.values()))]
+        action = list(chances)[_pick(chances.values(), rng)]
         episode.append(act(world, state, action, rng))
         state, memory = world.next(state, *episode[-1]), policy.next(memory, *episode[-1])
     return episode
+
+
+def _pick(chances: Iterable[float], rng: np.random.Generator) -> int:
+    """A random index. For one draw this is much quicker than `rng.choice`."""
+    ends = list(accumulate(chances))
+    return bisect(ends, rng.random() * ends[-1])
