@@ -48,7 +48,7 @@ class WorldEnv(gymnasium.Env):
         return 0, {}
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict]:
-        if not self.action_space.contains(action):
+        if action not in range(len(self.actions)):
             raise ValueError(f"an action is an index into {self.actions}, got {action!r}")
         step = act(self.world, self._state, self.actions[int(action)], self.np_random)
         self._state = self.world.next(self._state, *step)

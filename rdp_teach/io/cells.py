@@ -34,6 +34,7 @@ def number_reader(cells: Sequence[Any], marks: str) -> Callable[[Any], float]:
     def read(cell: Any) -> float:
         if not isinstance(cell, str):
             return checks.number(cell, "it")
+        cell = cell.replace("−", "-")  # the typesetter's minus
         if not _NUMBER.fullmatch(cell):
             raise ValueError(f"{cell!r} is not a number")
         if marks[1:] and not clear and _GROUPED.fullmatch(cell):

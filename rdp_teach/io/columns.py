@@ -36,15 +36,14 @@ class Layout:
 def to_episodes(table: Table, layout: Layout, decimal: str | None) -> Episodes:
     rows, marks = len(table.frame), decimal or table.marks
 
-    def numbers(name: Label) -> Column:
-        column = table.column(name)
+    def numbers(name: Label, repeats: bool = False) -> Column:
+        column = table.column(name, repeats)
         return merged(table.convert(name, column, number_reader(column.values, marks)))
 
     def labels(name: Label) -> Column:
         if name == layout.reward:
             return reward
-        codes, values = table.column(name)
-        check_repeats(values, rows, f"the column {name!r}")
+        codes, values = table.column(name, repeats=True)
         plain = values
         if name == layout.action and layout.reset is not None:
             marker = str(layout.reset) if table.text else layout.reset
@@ -60,8 +59,7 @@ def to_episodes(table: Table, layout: Layout, decimal: str | None) -> Episodes:
     def optional(name: Label, usual: str) -> bool:
         return name is not None and (name != usual or table.has(name))
 
-    reward = numbers(layout.reward)
-    check_repeats(reward.values, rows, f"the column {layout.reward!r}")
+    reward = numbers(layout.reward, repeats=True)
     action = role(layout.action)
     observation = role(layout.observation) if _names(layout.observation) else reward
     check_repeats(observation.values, rows, "the observation")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..models import MDP, PDFA, RDP, RESET, Episodes, Final, Policy, Strings
+from ..models import MDP, PDFA, RDP, RESET, Episodes, Final, Policy, Strings, checks
 from ..models.checks import Label, Symbol
 from .files import FilePath, reading, replace_file
 
@@ -136,7 +136,7 @@ def _by_action(data: dict, outcome: Callable[[dict], tuple]) -> tuple[tuple, lis
 def _write_world(world: RDP) -> dict:
     states = [
         {"name": _to_json(state)}
-        | ({"place": np.array(world.places[state]).tolist()} if state in world.places else {})
+        | ({"place": checks.label(world.places[state], "a place")} if state in world.places else {})
         | {"edges": [_step(s) | {"probability": p, "next": q} for s, (p, q) in out.items()]}
         for state, out in zip(world.states, world.edges, strict=True)
     ]

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..models import checks
 from ..models.checks import Label
+from ..models.discrete import check_repeats
 
 MAX_ROWS = 10_000_000
 SEPARATORS = ",;\t|"
@@ -33,7 +34,7 @@ class Table:
     marks: str = "."  #: the decimal marks that may be in use
 
     def __post_init__(self) -> None:
-        checks.whole(len(self.frame), "the number of rows", 0, MAX_ROWS)
+        _check_rows(len(self.frame))
         rows = np.arange(len(self.frame))
         for i in range(self.frame.shape[1]):  # narrow down to the rows that are wholly blank
             cells = self._factorise(self.frame.iloc[rows, i])
@@ -46,8 +47,8 @@ class Table:
     def has(self, name: Label) -> bool:
         return bool(_matches(name, self.frame.columns))
 
-    def column(self, name: Label) -> Column:
-        """A column with no empty cell."""
+    def column(self, name: Label, repeats: bool = False) -> Column:
+        """A column with no empty cell. `repeats` refuses one of measurements."""
         found = _matches(name, self.frame.columns)
         if len(found) != 1:
             raise ValueError(
@@ -56,7 +57,9 @@ class Table:
                 else _missing([name], self.frame.columns)
             )
         column = self._factorise(self.frame.iloc[:, found[0]])
-        return self.convert(name, column, _filled)
+        if repeats:
+            check_repeats(column.values, len(self.frame), f"the column {name!r}")
+        return merged(self.convert(name, column, self._filled))
 
     def convert(self, name: Label, column: Column, function: Callable[[Any], Any]) -> Column:
         """Apply a function to the values; its complaint is given the first place at fault."""
@@ -77,9 +80,14 @@ class Table:
             codes, values = pd.factorize(cells, use_na_sentinel=False)
         except TypeError:  # lists, which stand for tuples
             codes, values = pd.factorize(cells.map(_hashable), use_na_sentinel=False)
-        if not self.text:
-            return Column(codes, values.tolist())
-        return merged(Column(codes, [value.strip() for value in values.tolist()]))
+        return Column(codes, values.tolist())
+
+    def _filled(self, cell: Any) -> Label:
+        if isinstance(cell, _Unusable):
+            raise ValueError(f"a {cell.kind} cannot be a label; use a list, or several columns")
+        if _is_blank(cell):
+            raise ValueError("the cell is empty")
+        return cell.strip() if self.text else checks.label(cell, "it")
 
 
 def merged(column: Column) -> Column:
@@ -133,26 +141,44 @@ def from_delimited(file: TextIO, names: Sequence[Label]) -> Table:
 
 def from_json_lines(file: TextIO) -> Table:
     """Read with `json`, since pandas would turn the label "01" into 1."""
+    lines = ((n, line) for n, line in enumerate(file, 1) if not line.isspace())
     columns: dict[str, list[Any]] = {}
     places: list[int] = []
-    decode, texts = json.JSONDecoder().decode, dict[str, str]()
-    for n, line in enumerate(islice(file, MAX_ROWS + 1), 1):
-        if line.isspace():
-            continue
-        try:
-            record = decode(line)
-        except (ValueError, RecursionError) as error:
-            raise ValueError(f"line {n} is not JSON: {getattr(error, 'msg', error)}") from None
-        if not isinstance(record, dict):
-            raise ValueError(f"line {n} must be one JSON object, with a key for each column")
-        if record.keys() != columns.keys():
-            columns |= {key: [None] * len(places) for key in record if key not in columns}
-        for key, cells in columns.items():
-            cell = record.get(key)
-            cells.append(texts.setdefault(cell, cell) if type(cell) is str else cell)
-        places.append(n)
-    checks.whole(n if places else 0, "the number of lines", 0, MAX_ROWS)
+    while batch := dict(islice(lines, 200)):
+        records, shared = _records(batch), dict[Any, Any]()
+        for key in dict.fromkeys(chain.from_iterable(records)):
+            if key not in columns:
+                columns[key] = [None] * len(places)
+        for key, column in columns.items():
+            cells = [record.get(key) for record in records]
+            if {list, str, dict} & set(map(type, cells)):  # keep one copy of each, to save memory
+                try:
+                    tuples = [tuple(cell) if type(cell) is list else cell for cell in cells]
+                    cells = list(map(shared.setdefault, tuples, tuples))
+                except TypeError:
+                    cells = list(map(_hashable, cells))
+            column += cells
+        places += batch
+        _check_rows(len(places))
     return Table(pd.DataFrame(columns, places, dtype=object), "line")
+
+
+def _records(lines: dict[int, str]) -> list[dict]:
+    """Parse lines together, which is quick; only if that fails, look for the one at fault."""
+    try:
+        records = json.loads(f"[{','.join(lines.values())}]")
+    except (ValueError, RecursionError):
+        records = []
+    if len(records) == len(lines) and set(map(type, records)) == {dict}:
+        return records
+    if len(lines) > 1:
+        return [_records({n: line})[0] for n, line in lines.items()]
+    raise ValueError(f"line {min(lines)} is not JSON of one object, with a key for each column")
+
+
+def _check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise ValueError(f"the log is past the limit of {MAX_ROWS:,} rows; read a part of it")
 
 
 def _matches(name: Label, header: Iterable[Label]) -> list[int]:
@@ -185,11 +211,3 @@ class _Unusable:
 
 def _is_blank(cell: Any) -> bool:
     return not cell.strip() if isinstance(cell, str) else pd.isna(cell) is True
-
-
-def _filled(cell: Any) -> Label:
-    if isinstance(cell, _Unusable):
-        raise ValueError(f"a {cell.kind} cannot be a label; use a list, or several columns")
-    if _is_blank(cell):
-        raise ValueError("the cell is empty")
-    return checks.label(cell, "it")

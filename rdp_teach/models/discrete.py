@@ -22,7 +22,7 @@ def check_repeats(values: Collection[Label], steps: int, name: str) -> None:
     mostly_new = len(values) > steps / 2
     if len(values) < FEW or not (mostly_new or len(values) > MANY):
         return
-    reals = len(set(islice((x for value in values for x in _reals(value)), 100 * MANY)))
+    reals = len(set(islice((x for value in values for x in _reals(value)), 20 * MANY)))
     if reals > MANY or (mostly_new and reals >= FEW):
         cause = "is real-valued"
     elif mostly_new and len(values) > 10 * MANY:
@@ -41,5 +41,5 @@ def _reals(value: Label) -> list[Label]:
     if isinstance(value, tuple):
         return [x for part in value for x in _reals(part)]
     if isinstance(value, str):
-        return [value] if _DECIMAL.fullmatch(value) else []
+        return [value] if _DECIMAL.fullmatch(value.strip()) else []
     return [value] if isinstance(value, float) and not value.is_integer() else []

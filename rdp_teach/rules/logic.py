@@ -55,10 +55,12 @@ def ldlf(
     def letter(observation: Label) -> Letter:
         return plain & words(observation) | {n for n in names - plain if tests[n](observation)}
 
-    owed = cache(_after)
+    @cache
+    def owed(option: frozenset, seen: Letter) -> Debt:
+        return _both(_after(f, sign, seen) for f, sign in option)
 
     def step(debt: Debt, seen: Letter) -> Debt:
-        return _either(_both(owed(f, sign, seen) for f, sign in option) for option in debt)
+        return _either(owed(option, seen) for option in debt)
 
     text = f"ldlf({formula!r})"
     return Condition(text, start, letter, step, lambda debt: step(debt, None) == PAID, plain)
@@ -104,7 +106,7 @@ def _either(debts: Iterable[Debt]) -> Debt:
             f"the formula leaves more than {MAX_OPTIONS} cases open at once; split it into "
             "several conditions, joined by & and |"
         )
-    return frozenset(a for a in options if not any(b < a for b in options))
+    return frozenset(a for a in options if not any(map(a.__gt__, options)))
 
 
 def _both(debts: Iterable[Debt]) -> Debt:

@@ -1,0 +1,191 @@
+"""Logs as people really save them, and the two string formats."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rdp_teach as rt
+from rdp_teach.models.discrete import check_discrete
+
+HEADER = "episode,action,observation,reward\n"
+CLEAN = HEADER + "1,left,win,0.5\n1,right,lose,-1\n2,left,é,0\n"
+WANTED = [[("left", "win", 0.5), ("right", "lose", -1)], [("left", "é", 0)]]
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="log.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("0.5", '"0.5"').replace("\n", "\r\n"),
+        "\ufeff" + CLEAN,
+        CLEAN.replace(HEADER, " Episode ,ACTION,Observation,Reward\n"),
+        CLEAN.replace("\n", "\n\n,,,\n"),
+        "Bandit study; week 2\n\n" + CLEAN,
+        CLEAN.replace("\n", ",\n"),
+        HEADER + "1,left,win,0.5\n2,left,é,0\n1,right,lose,-1",
+        "step," + HEADER + "10,1,right,lose,-1\n1,2,left,é,0\n9,1,left,win,0.5\n",
+    ],
+)
+def test_variants_read_like_the_clean_file(file, text):
+    assert list(rt.read_episodes(file(text))) == WANTED
+
+
+@pytest.mark.parametrize(
+    "labels", [["NA", "None", "null", "nan"], ["01", "1"], ["1.10", "2"], ["1", "1.0"], ["1e3"]]
+)
+def test_labels_are_not_changed(file, labels):
+    log = rt.read_episodes(file(HEADER + "".join(f"{x},{x},{x},0\n" for x in labels)))
+    assert list(log) == [[(x, x, 0)] for x in labels]
+
+
+def test_plain_numbers_are_numbers(file):
+    text = HEADER + "1,0,-2.5,1\n1,12,3,1\n"
+    for variant in text, text.replace(",", ";").replace(".", ","):
+        assert repr(rt.read_episodes(file(variant))[0]) == "[(0, -2.5, 1.0), (12, 3, 1.0)]"
+
+
+def test_mapped_columns(file):
+    path = file("subjID\tday\tchoice\tx\toutcome\nA\t1\t2\tp\t-1\nA\t2\t1\tq\t1\n", "log.txt")
+    names = {"episode": "subjID", "action": "choice", "reward": "outcome"}
+    for observation in None, "outcome":
+        log = rt.read_episodes(path, **names, observation=observation, actions=[1, 2, 3])
+        assert list(log) == [[(2, -1, -1), (1, 1, 1)]] and log.actions == (1, 2, 3)
+    names["episode"] = ["subjID", "day"]
+    log = rt.read_episodes(path, **names, observation=["x", "day"])
+    assert list(log) == [[(2, ("p", 1), -1)], [(1, ("q", 2), 1)]]
+
+
+def test_json_lines_keep_their_types(file):
+    steps = [("01", [1, "a"], 1), (1, "NA", 0.5)]
+    rows = [{"Episode": 7, "action": a, "observation": o, "reward": r} for a, o, r in steps]
+    log = rt.read_episodes(file("\r\n\r\n".join(map(json.dumps, rows)), "log.jsonl"))
+    assert list(log) == [[("01", (1, "a"), 1), (1, "NA", 0.5)]]
+
+
+def test_frames_and_files_round_trip(tmp_path):
+    grid = rt.sample(rt.worlds.door_grid(2, 2), 50, seed=0)
+    grid = rt.Episodes.from_lists(filter(None, grid))
+    assert rt.read_episodes(rt.io.to_frame(grid)) == grid
+    assert rt.read_episodes(rt.io.to_frame(grid).set_index("episode")) == grid
+    ended = rt.Episodes.from_lists(
+        [[(rt.RESET, 0, 0), (1, 2, -1)], [(rt.RESET, 1, 0)]], terminated=[True, False]
+    )
+    rt.io.to_frame(ended).to_csv(tmp_path / "log.csv")
+    assert (
+        rt.read_episodes(tmp_path / "log.csv") == rt.read_episodes(rt.io.to_frame(ended)) == ended
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "the file is empty"),
+        (HEADER, "no rows of data"),
+        (CLEAN.replace("action", "choice"), r"no column 'action' among \['episode', 'choice'"),
+        ("Title\n\n" + CLEAN.replace("right", " "), "row 5, column 'action': the cell is empty"),
+        (CLEAN + "3,left\n", "row 5, column 'reward': the cell is empty"),
+        (CLEAN.replace("-1", "NaN"), "row 3, column 'reward': 'NaN' is not a number"),
+        (CLEAN.replace("0.5", "0,5"), "Expected 4 fields in line 2, saw 5"),
+        (CLEAN.replace(",", ";").replace("0.5", "1,000"), "row 2.*thousands or decimals"),
+        (CLEAN.replace("0.5", '"1,000"'), "row 2.*decimal mark"),
+        (CLEAN.replace("reward", "reward,reward"), "2 columns are called 'reward'"),
+        (CLEAN.replace("right", "RESET"), "row 3: 'RESET' must come first"),
+        ("step," + HEADER + "1,1,a,b,0\n1,1,a,b,0\n", "row 3: the episode already has this 'step'"),
+        ("terminated," + HEADER + "yes,1,a,b,0\nno,1,a,b,0\n", "row 3: the episode goes on"),
+    ],
+)
+def test_faults_are_placed(file, text, message):
+    with pytest.raises(ValueError, match=f"log.csv: .*{message}"):
+        rt.read_episodes(file(text))
+
+
+def test_faults_in_other_sources(file, tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"absent\.csv"):
+        rt.read_episodes(tmp_path / "absent.csv")
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        rt.read_episodes(file(CLEAN, encoding="cp1252"))
+    assert list(rt.read_episodes(file(CLEAN, encoding="cp1252"), encoding="cp1252")) == WANTED
+    row = '{"episode": 1, "action": 1, "observation": 1, "reward": 1}\n'
+    for second, message in [
+        (row[:20], "line 2 is not JSON"),
+        (row.replace('"action": 1, ', ""), "line 2, column 'action': the cell is empty"),
+        (row.replace('"action": 1', '"action": {}'), "line 2, column 'action': a dict"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            rt.read_episodes(file(row + second, "log.jsonl"))
+    frame = pd.DataFrame({"episode": 1, "action": ["a", None], "observation": 1, "reward": 0})
+    with pytest.raises(ValueError, match="index 1, column 'action': the cell is empty"):
+        rt.read_episodes(frame)
+
+
+@pytest.mark.parametrize("column", ["observation", "reward"])
+def test_real_values_are_refused_until_rounded(tmp_path, column):
+    frame = pd.DataFrame({"episode": 1, "action": [0, 1] * 100, "observation": 0, "reward": 0})
+    frame[column] = np.random.default_rng(0).random(200)
+    frame.to_csv(tmp_path / "log.csv", float_format="%.4f")
+    for source in frame, tmp_path / "log.csv":
+        with pytest.raises(ValueError, match=rf"'{column}' is real-valued.*Round it"):
+            rt.read_episodes(source)
+    with pytest.raises(ValueError, match=f"the {column} is real-valued"):
+        check_discrete(rt.Episodes.from_lists([frame.iloc[:, 1:].itertuples(index=False)]))
+    assert rt.read_episodes(frame.round(1)).n_steps == 200
+
+
+def test_limits(file, monkeypatch):
+    monkeypatch.setattr("rdp_teach.io.tables.MAX_ROWS", 2)
+    with pytest.raises(ValueError, match="limit of 2 rows"):
+        rt.read_episodes(file(CLEAN))
+    monkeypatch.setattr("rdp_teach.io.files.MAX_BYTES", 10)
+    with pytest.raises(ValueError, match="past the limit"):
+        rt.read_episodes(file(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [("pautomac", "3 5\n2 4 0\n0\n1 0\n"), ("abbadingo", "3 5\n1 2 4 0\n1 0\n1 1 0\n")],
+)
+def test_string_formats(file, tmp_path, format, text):
+    strings = [[4, 0], [], [0]]
+    for variant in text, text.replace("\n", " \r\n") + "\r\n":
+        assert list(rt.read_strings(file(variant))) == strings
+    rt.write_strings(strings, tmp_path / "out", format)
+    assert (tmp_path / "out").read_bytes() == text.encode()
+
+
+def test_faulty_string_files(file, tmp_path):
+    mixed = "2 2\n1 2 a b\n0 1 b\n"
+    assert list(rt.read_strings(file(mixed), label=1)) == [["a", "b"]]
+    for text, message in [
+        (mixed, "labels 0, 1"),
+        ("2 2\n1 a\n", "promises 2 strings, not 1"),
+        ("2 2\n1 a\n3 a b\n", "line 3 does not have as many symbols"),
+        ("1 2\n1 0\n", "fit both formats"),
+        ("a b\n", "the first line must be"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            rt.read_strings(file(text))
+    for strings in [["a b"]], [[1, "1"]]:
+        with pytest.raises(ValueError, match=r"rt\.save"):
+            rt.write_strings(strings, tmp_path / "out")
+
+
+def test_heavy_libraries_wait_until_needed():
+    code = "import sys, rdp_teach; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "gymnasium", "lark", "automata"} & set(loaded)
