@@ -19,13 +19,14 @@ def futures(
 ) -> list[Suffixes]:
     """For each state, `size` fresh suffixes drawn from it, in the form that a test takes."""
     rng = np.random.default_rng(seed)
-    samples = [sample(_started_at(world, state), size, stop, rng) for state in states]
+    samples = [sample(started_at(world, state), size, stop, rng) for state in states]
     checks.whole(len(samples), "the number of states")
     text = Text(reduce(add, samples))
     return [Suffixes(text, starts) for starts in np.split(text.starts, len(samples))]
 
 
-def _started_at(world: RDP, state: Label) -> RDP:
+def started_at(world: RDP, state: Label) -> RDP:
+    """The same world with another start."""
     order, q = list(range(world.n_states)), world.index(state)
     order[0], order[q] = q, 0  # a swap is its own inverse
     table = [
@@ -54,7 +55,7 @@ class Audit:
     candidates: tuple[Label, ...]  #: for each step, the true state of what it tested
     shares: tuple[float, ...]  #: how much of that sample was in that state
     wrong: tuple[int, ...]  #: the steps that joined two different true states
-    needless: tuple[int, ...]  #: the steps that made or kept a second copy of a true state
+    needless: tuple[int, ...]  #: the steps that made a second copy of a true state
 
 
 def audit(steps: Sequence[Step], world: RDP) -> Audit:
@@ -62,19 +63,17 @@ def audit(steps: Sequence[Step], world: RDP) -> Audit:
     world = world.minimise()
     states, candidates, shares, wrong, needless = {0: world.start}, [], [], [], []
     state_at = _state_at(steps[0].suffixes.text, world) if steps else np.zeros(0, int)
-    safe = {0}
     for i, step in enumerate(steps):
         tally = np.bincount(state_at[step.suffixes.positions])
         real = world.states[tally.argmax()]
         candidates.append(real)
         shares.append(float(tally.max() / tally.sum()))
-        if step.kind in ("merge", "fold"):
-            wrong += [i] * (states[step.target] != real)
-            safe -= {step.state} if step.kind == "fold" else set()
+        if step.kind in ("promote", "split"):
+            safe = step.before.pools if step.kind == "split" else states
+            needless += [i] * any(states[q] == real for q in safe)
+            states[step.target] = real
         else:
-            needless += [i] * any(states[q] == real for q in safe if q < step.state)
-            states[step.state] = real
-            safe.add(step.state)
+            wrong += [i] * (states[step.target] != real)
     return Audit(world, states, tuple(candidates), tuple(shares), tuple(wrong), tuple(needless))
 
 

@@ -142,7 +142,8 @@ class Canvas:
         return file.getvalue()
 
     def _figure(self) -> Figure:
-        fig = Figure((self.width / 72, self.height / 72), facecolor="white", layout="none")
+        fig = Figure((self.width / 72, self.height / 72), facecolor="white")
+        fig.set_layout_engine("none")
         ax = fig.add_axes((0, 0, 1, 1), xlim=(0, self.width), ylim=(self.height, 0))
         ax.set_axis_off()
         fonts = [font for font in FONTS if font in font_manager.get_font_names()]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import numpy as np
+
 from ..learning import Step
 from ..learning.adact import distance
 from ..models import RDP, checks
@@ -9,15 +11,15 @@ from ..models.display import count
 from ..pipeline import Result
 from ..truth import audit
 from .canvas import Canvas
-from .growth import Growth, state_name
+from .growth import FOUNDING, Growth, cross, state_name
 from .labels import symbol_name
 from .picture import Picture
-from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, tint
+from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE, RED, tint
 from .verdicts import WIDTH, draw_evidence, draw_witness, ruling
 
 SIZE = 1100, 490  #: with the controls, this fits JupyterLab on a 1280×720 screen
 GRAPH, PANEL = (6, 84, 664, 460), 680  #: the graph's area, and the left edge of the charts
-COLOURS = {"promote": BLUE, "merge": GREEN, "keep": BLUE, "fold": GREEN}
+COLOURS = {"promote": BLUE, "merge": GREEN}  #: and purple for the review
 
 
 class Film:
@@ -46,7 +48,7 @@ class Film:
         else:
             step = self.steps[time]
             self._draw_tests(canvas, step, decided)
-            badge, colour = (step.kind, COLOURS[step.kind]) if decided else ("?", GREY)
+            badge, colour = (step.kind, COLOURS.get(step.kind, PURPLE)) if decided else ("?", GREY)
             said = [_decision(step), _reason(step)] if decided else _question(step)
             said += [self._truth(step)] if truth and decided else []
         canvas.box((SIZE[0] / 2, 39), (SIZE[0], 78), PALE)
@@ -55,8 +57,7 @@ class Film:
         done = f"{min(time + 1, len(self.steps)):,} of {len(self.steps):,}"
         canvas.text(68, 52, done, 14, "white")
         for i, line in enumerate(said):
-            y, size = 39 + 23 * (i - (len(said) - 1) / 2), 16 if i else 19
-            size = min(size, 1850 / len(line))
+            y, size = 39 + 23 * (i - (len(said) - 1) / 2), min(16 if i else 19, 1850 / len(line))
             ink = RED if line.startswith(("Wrong", "Needless")) else INK
             canvas.text(140, y, line, size, ink, "left", bold=i == 0 or ink == RED)
         self._draw_timeline(canvas, time, decided, truth)
@@ -64,8 +65,7 @@ class Film:
 
     def _draw_tests(self, canvas: Canvas, step: Step, decided: bool) -> None:
         rival, verdict = step.closest, step.verdicts[step.closest]
-        reviewing = step.kind in ("keep", "fold")
-        who = f"state {step.state}" if reviewing else "candidate"
+        who = "candidate" if step.kind in COLOURS else "this edge"
         _heading(canvas, 96, "Evidence of a difference, state by state")
         if decided:
             draw_evidence(canvas, PANEL, 108, step.verdicts, rival)
@@ -75,7 +75,7 @@ class Film:
         outcome = f", {ruling(verdict)}" if decided else " is the closest"
         _heading(canvas, 274, f"State {rival}{outcome}")
         witness = verdict.witness
-        if witness is None and not reviewing:  # a test that only says yes or no
+        if witness is None:  # as from a test that only says yes or no
             witness = distance(step.suffixes, step.before.pools[rival])[1]
         draw_witness(canvas, PANEL, 296, 170, witness, (who, f"state {rival}"))
 
@@ -89,7 +89,7 @@ class Film:
             return f"Wrong merge: {fact}, but state {step.target} is {other}."
         if step.index in self.audit.needless:
             return f"Needless: {fact}, which the graph has already."
-        if step.kind in ("merge", "fold"):
+        if step.kind not in FOUNDING:
             return f"Right: {fact}, and so is state {step.target}."
         return f"Right: {fact}, which no earlier state stands for."
 
@@ -100,19 +100,20 @@ class Film:
             (kinds["promote"], "promotions"),
             (kinds["merge"], "merges"),
             (len(self.result.doubts.merges), "guesses, where the data was thin"),
-            (kinds["fold"], "states folded in the review"),
+            (len(self.steps) - kinds["promote"] - kinds["merge"], "changes in the review"),
         ]
         said = [
             f"No candidate is left. The automaton has {count(rows[0][0], 'state')}.",
             "Counting how often each edge was taken now gives its probabilities.",
         ]
         if truth and self.audit:
-            real, wrong = self.audit.world.n_states, len(self.audit.wrong)
-            rows += [(real, "true states"), (wrong, "wrong merges")]
-            said.append(f"The world has {count(real, 'state')}; {count(wrong, 'wrong merge')}.")
+            real = self.audit.world.n_states
+            wrong = len(self.growth.mistakes(self.steps[-1].after, len(self.steps)))
+            rows += [(real, "true states"), (wrong, "wrong merges left")]
+            said.append(f"The world has {count(real, 'state')}. Wrong merges left: {wrong:,}.")
         _heading(canvas, 96, "The whole run")
         for i, (n, what) in enumerate(rows):
-            ink = RED if n and what == "wrong merges" else INK
+            ink = RED if n and what.startswith("wrong") else INK
             canvas.text(PANEL + 80, 140 + 46 * i, f"{n:,}", 26, ink, "right", bold=True)
             canvas.text(PANEL + 94, 142 + 46 * i, what, 17, ink, "left")
         return said
@@ -123,8 +124,8 @@ class Film:
         y, pitch = SIZE[1] - 14, WIDTH / len(self.steps)
         canvas.box((PANEL + WIDTH / 2, y), (WIDTH, 8), PALE)
         for step in self.steps[: time + decided : 1 + len(self.steps) // WIDTH]:
-            tall = 8 if step.kind in ("merge", "fold") and step.index not in wrong else 16
-            colour = RED if step.index in wrong else COLOURS[step.kind]
+            tall = 8 if step.kind == "merge" and step.index not in wrong else 16
+            colour = RED if step.index in wrong else COLOURS.get(step.kind, PURPLE)
             canvas.box((PANEL + pitch * (step.index + 0.5), y), (max(1, 0.8 * pitch), tall), colour)
         key = [
             (14, "safe state", tint(BLUE, 0.12), BLUE),
@@ -136,7 +137,7 @@ class Film:
             canvas.box((x + 11, y), (22, 14), fill, rim, 1.4, radius=6)
             canvas.text(x + 28, y, text, 14, INK, "left")
         if truth:
-            canvas.arrow([(552, y), (576, y)], RED, 2.6)
+            cross(canvas, np.array([566, y]))
             canvas.text(581, y, "wrong merge", 14, INK, "left")
 
 
@@ -145,42 +146,43 @@ def _heading(canvas: Canvas, y: float, text: str) -> None:
 
 
 def _subject(step: Step) -> str:
-    if step.kind in ("keep", "fold"):
-        return f"state {step.state}, now with all {count(step.visits, 'visit')},"
     source, symbol = step.edge
-    return (
-        f"the candidate “{symbol_name(symbol)}” of state {source} ({count(step.visits, 'visit')})"
-    )
+    what = "candidate" if step.kind in COLOURS else "edge"
+    return f"the {what} “{symbol_name(symbol)}” of state {source} ({count(step.visits, 'visit')})"
 
 
 def _question(step: Step) -> list[str]:
     return [
-        f"Is {_subject(step)} a state of its own?",
+        f"Does {_subject(step)} need a new state?",
         f"Compare its counts with those of state {step.closest}. Then press merge or promote.",
     ]
 
 
 def _decision(step: Step) -> str:
-    return {
-        "promote": f"Promote {_subject(step)} to a new state, {step.target}.",
-        "merge": f"Merge {_subject(step)} into state {step.target}.",
-        "keep": f"Review: {_subject(step)} stays.",
-        "fold": f"Review: {_subject(step)} is folded into state {step.target}.",
-    }[step.kind]
+    if step.kind == "promote":
+        return f"Promote {_subject(step)} to a new state, {step.target}."
+    if step.kind == "merge":
+        return f"Merge {_subject(step)} into state {step.target}."
+    target = f"a new state, {step.target}" if step.kind == "split" else f"state {step.target}"
+    return f"Review: send {_subject(step)} to {target}."
 
 
 def _reason(step: Step) -> str:
+    if step.kind not in COLOURS:
+        old = f"state {step.before.edges[step.edge]}"
+        if step.kind == "fold":
+            return f"With every visit counted, there is too little evidence to keep {old} apart."
+        return f"With every visit counted, that fits better than {old}, where it led so far."
     alike = [q for q, verdict in step.verdicts.items() if not verdict.distinct]
-    if step.kind in ("promote", "keep"):
+    if step.kind == "promote":
         if alike:
             return "No one question settles it, but a new state is the likeliest: it goes on trial."
         return "The test tells it apart from every safe state."
     if step.target not in alike:
         return "The test tells them apart, but no other choice was open or likelier."
     if len(alike) == 1:
-        reason = f"State {step.target} is the only safe state that the test cannot tell it from"
-    else:
-        reason = f"The test cannot tell it from {len(alike):,} states; {step.target} fits best"
-    return reason + (
-        "." if step.sure else ", so this is a guess." if alike[1:] else ", on thin data."
+        return f"State {step.target} is the only safe state that the test cannot tell it from."
+    guess = "" if step.sure else ", but that is a guess"
+    return (
+        f"The test cannot tell it from {len(alike):,} states. State {step.target} fits best{guess}."
     )

@@ -8,6 +8,7 @@ import numpy as np
 from ..learning import Graph, Step
 from ..models import RDP
 from ..models.checks import Label
+from ..models.display import count
 from ..truth import Audit
 from .automata import positions
 from .canvas import Canvas
@@ -17,8 +18,12 @@ from .layout import springs
 from .stage import Link, Stage, edge_lines
 from .style import BLUE, GREY, INK, ORANGE, RED, tint
 
-MAX_STATES, MAX_STEPS = 70, 1200  #: past these, only the part around the decision is drawn
-NEARBY = 9  #: states in that part
+# Past these limits only the part around the decision is drawn.
+MAX_STATES, MAX_ARROWS, MAX_STEPS = 50, 200, 1200
+COPIES = (0, 0), (0.5, -0.5), (0.5, 0.5), (-0.5, -0.5), (-0.5, 0.5)
+SQUARE = [(0, 0), (1.3, 0), (1.3, -1), (0, -1)]
+FOUNDING = "promote", "split"  #: the kinds of step that make a state
+NEARBY = 8  #: states in that part
 
 
 class Growth:
@@ -28,26 +33,26 @@ class Growth:
         self, steps: Sequence[Step], audit: Audit | None, area: tuple[int, int, int, int]
     ) -> None:
         self.steps, self.audit, self.area = steps, audit, area
-        growing = [step for step in steps if step.kind in ("promote", "merge")]
-        self.links = [Link(step.index, *step.edge, step.target) for step in growing]
-        self.entries = {step.target: step.edge[1] for step in growing if step.kind == "promote"}
+        self.links = [Link(step.index, *step.edge, step.target) for step in steps]
+        self.entries = {step.target: step.edge[1] for step in steps if step.kind in FOUNDING}
         self.floor = floor_plan(audit.world) if audit else None
         self.stage, self.on_grid = None, False
-        if len(self.entries) < MAX_STATES and len(growing) <= MAX_STEPS:
+        arrows = len({(link.source, link.target) for link in self.links})
+        if len(self.entries) < MAX_STATES and arrows <= MAX_ARROWS and len(steps) <= MAX_STEPS:
             pinned = self._pinned()
             self.on_grid = bool(pinned)
             places = pinned or _spread([0, *self.entries], self.links)
-            self.stage = Stage(places, self.links, area)
+            self.stage = Stage(places, self.links, (*area[:3], area[3] - 16 * self.on_grid))
 
     def _pinned(self) -> dict[Label, Sequence[float]]:
-        """Each state at its true state's place, and a second copy beside it; else nothing."""
+        """Each state at its true state's place, and further copies around it; else nothing."""
         spots = positions(self.audit.world) if self.audit else {}
         if not self.audit or not 0 < len(spots) <= MAX_STATES:
             return {}
         places: dict[Label, Sequence[float]] = {}
         for q, real in self.audit.states.items():
             x, y = spots[real]
-            free = [at for at in [(x, y), (x + 0.5, y - 0.5)] if at not in places.values()]
+            free = [at for dx, dy in COPIES if (at := (x + dx, y + dy)) not in places.values()]
             if not free:
                 return {}
             places[q] = free[0]
@@ -56,8 +61,11 @@ class Growth:
     def _part(self, graph: Graph, step: Step | None) -> Stage:
         """A stage for the states that this decision is about, and their neighbours."""
         source = step.edge[0] if step else 0
-        cast = [source, step.closest, step.state, step.target] if step else [source]
+        cast = (
+            [source, step.closest, step.target, graph.edges.get(step.edge, source)] if step else [0]
+        )
         cast += [q for (p, _), q in graph.edges.items() if p == source]
+        cast += [p for (p, _), q in graph.edges.items() if q in cast[:2]]
         cast = list(dict.fromkeys(cast))[:NEARBY]
         arrows = {(p, q): s for (p, s), q in graph.edges.items() if p in cast and q in cast}
         links = [Link(-1, p, symbol, q) for (p, q), symbol in arrows.items()]
@@ -70,7 +78,7 @@ class Growth:
         graph = step.before if step else self.steps[-1].after
         stage = self.stage or self._part(graph, step)
         if not self.stage:
-            part = f"the part around this step, of {len(graph.pools):,} states"
+            part = f"only a part of the graph, which has {count(len(graph.pools), 'state')}"
             canvas.text(self.area[0] + 6, self.area[1] + 10, part, 13, GREY, "left")
         if truth and self.on_grid:
             self._draw_world(canvas, stage, graph, step is None)
@@ -78,19 +86,28 @@ class Growth:
         for edge, visits in graph.candidates.items():
             if stage.since.get(edge, np.inf) <= time and step and edge != step.edge:
                 _draw_candidate(canvas, stage, edge, visits, False)
-        reviewing = step is not None and step.kind in ("keep", "fold")
-        if step and decided and step.kind != "keep":
-            route = stage.route(step.state if reviewing else step.edge[0], step.target)
+        if step and step.edge in graph.edges:  # the review tests an edge that has a target
+            route = stage.route(step.edge[0], graph.edges[step.edge])
+            canvas.arrow(route, INK, 5.5)
+            canvas.line(route[:-2], ORANGE, 3)
+        if step and decided:
+            route = stage.route(step.edge[0], step.target)
             wrong = truth and self.audit and time in self.audit.wrong
             canvas.arrow(route, RED if wrong else ORANGE, 3.5, dashed=True)
-            if step.kind == "promote":
+            if wrong:
+                cross(canvas, route[8])
+            if step.kind in FOUNDING:
                 self._draw_state(canvas, stage, step.target, "new", truth)
         for q in graph.pools.keys() & stage.at.keys():
             role = "rival" if step and q == step.closest else "safe"
-            role = "tested" if step and reviewing and q == step.state else role
             self._draw_state(canvas, stage, q, role, truth)
-        if step and not reviewing:
+        if step and step.edge in graph.candidates:
             _draw_candidate(canvas, stage, step.edge, step.visits, True)
+
+    def mistakes(self, graph: Graph, time: int) -> list[Step]:
+        """The wrong merges before `time` that still stand in the graph."""
+        steps = [self.steps[i] for i in self.audit.wrong if i < time] if self.audit else []
+        return [step for step in steps if graph.edges.get(step.edge) == step.target]
 
     def _draw_edges(
         self, canvas: Canvas, stage: Stage, graph: Graph, time: int, truth: bool
@@ -99,29 +116,31 @@ class Growth:
         for (p, symbol), q in graph.edges.items():
             if p in stage.at and q in stage.at:
                 arrows[p, q].append(symbol)
-        mistakes = [self.steps[i] for i in self.audit.wrong] if truth and self.audit else []
-        wrong = {(s.edge[0], graph.edges.get(s.edge)) for s in mistakes if s.index < time}
+        wrong = {(step.edge[0], step.target) for step in self.mistakes(graph, time) if truth}
         faint = tint(GREY, 0.75 if len(arrows) < 100 else 0.4)
         for pair, symbols in arrows.items():
             canvas.arrow(stage.route(*pair), *((RED, 2.6) if pair in wrong else (faint, 1.4)))
             if pair in stage.labels:
                 (x, y), lines = stage.labels[pair], edge_lines(symbols)
                 for i, line in enumerate(lines):
-                    canvas.text(x, y + 17 * (i - (len(lines) - 1) / 2), line, 14)
+                    canvas.text(
+                        x, y + 1.2 * stage.font * (i - (len(lines) - 1) / 2), line, stage.font
+                    )
+        for pair in sorted(wrong & arrows.keys()):
+            cross(canvas, stage.route(*pair)[8])
 
     def _draw_state(self, canvas: Canvas, stage: Stage, q: int, role: str, truth: bool) -> None:
         fill, rim, ink = {
             "safe": (tint(BLUE, 0.12), BLUE, INK),
             "rival": (BLUE, BLUE, "white"),
             "new": (tint(ORANGE, 0.15), ORANGE, INK),
-            "tested": (tint(ORANGE, 0.8), INK, INK),
         }[role]
         (x, y), k, new = stage.at[q], stage.scale, role == "new"
         canvas.box((x, y), stage.node, fill, rim, 2.5 if new else 1.5, radius=16 * k, dashed=new)
         size = max(10.5, 11.5 * k)
         note = name(self._note(q, truth), round(stage.node[0] / size / 0.49)) if k > 0.6 else ""
         if truth and self.audit and not note:  # room for one line only
-            canvas.text(x, y, name(self._note(q, truth), 5), 11, ink)
+            canvas.text(x, y, name(self._note(q, truth).removeprefix("is "), 5), 11, ink)
             return
         canvas.text(x, y - 8 * k * bool(note), str(q), max(12, 18 * k), ink, bold=True)
         canvas.text(x, y + 10 * k, note, size, ink)
@@ -153,26 +172,34 @@ def state_name(world: RDP, state: Label) -> str:
     return name(state)
 
 
+def cross(canvas: Canvas, at: np.ndarray) -> None:
+    """The mark of a wrong merge, which does not rely on colour."""
+    canvas.box(at, (17, 17), RED, "white", 1.5, radius=9)
+    for way in np.array([(3.5, 3.5), (3.5, -3.5)]):
+        canvas.line([at - way, at + way], "white", 2)
+
+
 def _draw_candidate(
     canvas: Canvas, stage: Stage, edge: tuple[int, Label], visits: int, tested: bool
 ) -> None:
-    (x, y), grown = stage.spots[edge], 1.2 if tested and not stage.labelled else 1
+    (x, y), grown = stage.spots[edge], 1.2 if tested and not stage.roomy else 1
     size, fill, rim = stage.pill * grown, "white", tint(ORANGE, 0.9)
     if tested:
         fill, rim = tint(ORANGE, 0.8), INK
     canvas.line(stage.stem(edge[0], stage.spots[edge], size), rim, 2.5 if tested else 1.3)
     canvas.box((x, y), size, fill, rim, 2 if tested else 1.3, radius=10)
-    if stage.labelled:
-        canvas.text(x, y - 9, name(symbol_name(edge[1]), 15), 13)
-        canvas.text(x, y + 9, f"{visits:,}", 15, bold=True)
+    if stage.roomy:
+        canvas.text(x, y - 11, name(symbol_name(edge[1]), 15), 15)
+        canvas.text(x, y + 10, f"{visits:,}", 18, bold=True)
     else:
         short = str(visits) if visits < 10_000 else f"{visits // 1000}k"
         canvas.text(x, y, short, 0.68 * size[1], bold=tested)
 
 
 def _spread(states: Sequence[int], links: Iterable[Link]) -> dict[Label, Sequence[float]]:
-    if len(states) <= 3:
-        return dict(zip(states, [(0, 0), (1, 0), (0.5, -0.7)], strict=False))
+    if len(states) <= 4:
+        corners = [(0, 0), (1, 0), (0.5, -0.7)] if len(states) < 4 else SQUARE
+        return dict(zip(states, corners, strict=False))
     index = {q: i for i, q in enumerate(states)}
     points = springs(len(states), {(index[k.source], index[k.target]): 0 for k in links})
     return dict(zip(states, points.tolist(), strict=True))

@@ -34,18 +34,25 @@ class Stage:
         area: tuple[float, float, float, float],
     ) -> None:
         self.low, self.high = np.reshape(area, (2, 2))
-        self.labelled = len(places) <= 3 and len(links) <= 10  #: is there room to name each edge?
+        self.roomy = len(places) <= 3 and len(links) <= 10  #: can candidates carry their names?
+        self.labelled = len(places) <= 4 and len(links) <= 16  #: and can edges?
         points = np.array(list(places.values()), float) * (1, -1)
-        room = self.high - self.low - ((400, 250) if self.labelled else (130, 130))
-        unit = np.minimum(room / np.maximum(np.ptp(points, axis=0), 1e-6), 270)
+        margins = (400, 250) if self.roomy else (250, 170) if self.labelled else (130, 130)
+        room = self.high - self.low - margins
+        unit = np.minimum(room / np.maximum(np.ptp(points, axis=0), 1e-6), 300)
         unit = np.minimum(unit, 1.6 * unit.min())
         points = (points - (points.min(axis=0) + points.max(axis=0)) / 2) * unit
         points += (self.low + self.high) / 2
-        self.at = dict(zip(places, points, strict=True))
         apart = (np.abs(points[:, None] - points) / (104, 70)).max(axis=2) + 9 * np.eye(len(points))
-        self.scale = float(np.clip(np.median(apart.min(axis=1)), 0.45, 1.15))
+        fair = 0.72 * np.sqrt(room.prod() / (104 * 70 * len(points)))  # if evenly spread
+        self.scale = float(np.clip(max(np.median(apart.min(axis=1)), fair), 0.56, 1.3))
+        self.crowded = self.scale < 0.62  #: then only the candidate under test is drawn
         self.node = np.array([66, 42]) * self.scale
-        self.pill = np.array([104, 40] if self.labelled else [38, 18]) * min(1, self.scale + 0.15)
+        self.pill = np.array([38, 18]) * np.clip(self.scale + 0.1, 0.85, 1.2)
+        self.pill = np.array([118, 48]) if self.roomy else self.pill
+        points = self._separate(points)
+        self.at = dict(zip(places, points, strict=True))
+        self.font = 16 if self.roomy else 13  #: of the text on arrows
 
         # Each row is a box that others should avoid: x, y, half its size, first and last step.
         self._taken = np.array([(*p, *self.node / 2, -np.inf, np.inf) for p in points])
@@ -60,8 +67,9 @@ class Stage:
         """The points of an arrow, from rim to rim."""
         if (source, target) not in self._routes:
             if source == target:
-                options = [self._loop(self.at[source], way) for way in AROUND[::3]]
-                costs = [-self._clearance(path[8:9], 6).item() for path in options]
+                ways = AROUND[[18, 6]] if self.labelled else AROUND[::3]  # text goes above or below
+                options = [self._loop(self.at[source], way) for way in ways]
+                costs = list(-self._clearance(np.array([path[8] for path in options]), 6))
             else:
                 options = [self._curve(source, target, bend) for bend in BENDS]
                 costs = [self._crowding(p, source, target) + i for i, p in enumerate(options)]
@@ -73,6 +81,18 @@ class Stage:
         path = np.linspace(self.at[source], spot, 60)
         return _trim(path, self.at[source], self.node, spot, size)[[0, -1]]
 
+    def _separate(self, points: np.ndarray) -> np.ndarray:
+        """Nudge states apart until none touch."""
+        size = self.node + 14
+        for _ in range(60):
+            ways = (points[:, None] - points) / size
+            overlap = np.maximum(1 - np.abs(ways).max(axis=2, keepdims=True), 0)
+            push = (overlap * ways / (np.linalg.norm(ways, axis=2, keepdims=True) + 1e-9)).sum(
+                axis=1
+            )
+            points = np.clip(points + 0.5 * size * push, self.low + size / 2, self.high - size / 2)
+        return points
+
     def _place_arrows(self, links: Sequence[Link]) -> None:
         arrows = defaultdict(list)
         for link in links:
@@ -82,26 +102,36 @@ class Stage:
             self._take(path, (2, 2), members[0].time, np.inf)
             if self.labelled:
                 lines = edge_lines([link.symbol for link in members])
-                half = np.array([LETTER * 7 * max(map(len, lines)), 8.5 * len(lines)])
+                half = np.array([LETTER * max(map(len, lines)), 1.2 * len(lines)]) * (self.font / 2)
                 way = path[8] - (path[0] + path[-1]) / 2
                 self.labels[u, v] = path[8] + way / np.abs(way).max() * (half + 5)
                 self._take([self.labels[u, v]], half, members[0].time, np.inf)
 
     def _place_candidates(self, links: Sequence[Link]) -> None:
-        born, decided = {0: 0}, defaultdict(list)
-        reach = (self.node + self.pill) / 2 + (36 if self.labelled else 11)
+        born: dict[int, int] = {0: 0}
+        decided: dict[int, list[int]] = defaultdict(list)
+        at_once = AT_ONCE + 3 * self.labelled
+        reach = (self.node + self.pill) / 2 + (22 if self.roomy else 11)
         square = AROUND / np.abs(AROUND).max(axis=1, keepdims=True) ** 0.8
-        offsets = np.concatenate([square * reach * far for far in (1, 1.3)])
+        offsets = np.concatenate([square * reach * far for far in (1, 1.3, 1.7)])
+        stems = (offsets + np.tile(square * (self.node / 2 + 4), (3, 1))) / 2  # their middles
         for time, source, symbol, target in links:
             born.setdefault(target, time + 1)
-            earlier = decided[source]
-            since = earlier[-AT_ONCE] + 1 if len(earlier) >= AT_ONCE else born.get(source, 0)
+            if (source, symbol) in self.spots:  # the review looks at an edge again
+                continue
+            earlier, home = decided[source], self.at[source]
+            since = earlier[-at_once] + 1 if len(earlier) >= at_once else born.get(source, 0)
+            since = time if self.crowded else since
             earlier.append(time)
-            options = self.at[source] + offsets
-            clear = np.minimum(self._clearance(options, self.pill / 2, since, time), 24)
-            spot = options[np.argmax(clear - 0.2 * np.hypot(*offsets.T))]
-            self.spots[source, symbol], self.since[source, symbol] = spot, since
-            self._take([spot], self.pill / 2, since, time)
+            clear = np.minimum(self._clearance(home + offsets, self.pill / 2, since, time), 14)
+            clear += np.minimum(self._clearance(home + stems, 3, since, time), 0)
+            outward = offsets @ np.sign(home - (self.low + self.high) / 2) * self.roomy
+            best = np.argmax(
+                clear - 0.1 * np.abs(offsets / reach * 50).max(axis=1) + 0.03 * outward
+            )
+            self.spots[source, symbol], self.since[source, symbol] = home + offsets[best], since
+            self._take([home + offsets[best]], self.pill / 2, since, time)
+            self._take([home + stems[best]], (2, 2), since, time)
 
     def _take(
         self, centres: Sequence | np.ndarray, half: Sequence | np.ndarray, *when: float
@@ -112,11 +142,15 @@ class Stage:
         self, centres: np.ndarray, half: np.ndarray | float, first: float = 0, last: float = np.inf
     ) -> np.ndarray:
         """How far boxes would be from the border, and from all else that is on show meanwhile."""
-        near = np.abs(self._taken[:, :2] - centres.mean(axis=0)).max(axis=1) < 260
-        others = self._taken[near & (self._taken[:, 4] <= last) & (self._taken[:, 5] >= first)]
-        gaps = (np.abs(centres[:, None] - others[:, :2]) - others[:, 2:4] - half).max(axis=2)
+        x, y, wide, tall, since, until = self._taken.T
+        (left, top), (right, bottom) = centres.min(0) - half - 30, centres.max(0) + half + 30
+        near = (x + wide > left) & (x - wide < right) & (y + tall > top) & (y - tall < bottom)
+        x, y, wide, tall = self._taken[near & (since <= last) & (until >= first), :4].T
+        half = np.broadcast_to(half, 2)
+        across = np.abs(centres[:, :1] - x) - wide - half[0]
+        gaps = np.maximum(across, np.abs(centres[:, 1:] - y) - tall - half[1])
         border = np.minimum(centres - half - self.low, self.high - centres - half).min(axis=1)
-        return np.minimum(gaps.min(axis=1), 4 * border + 8)
+        return np.minimum(gaps.min(axis=1, initial=30), 4 * border + 8)
 
     def _crowding(self, path: np.ndarray, *ends: int) -> float:
         """How many of an arrow's points touch another state or leave the stage, heavily weighed."""
@@ -126,11 +160,11 @@ class Stage:
 
     def _curve(self, source: int, target: int, bend: float) -> np.ndarray:
         a, b, t = self.at[source], self.at[target], np.linspace(0, 1, 300)[:, None]
-        side = (b - a)[::-1] * (1, -1) * bend * (2 if self.labelled else 1)
+        side = (b - a)[::-1] * (1, -1) * bend * (2 if self.roomy else 1)
         return _trim(a + (b - a) * t + 2 * t * (1 - t) * side, a, self.node, b, self.node)
 
     def _loop(self, centre: np.ndarray, way: np.ndarray) -> np.ndarray:
-        radius = 22 if self.labelled else 10 * self.scale + 2
+        radius = 24 if self.roomy else 10 * self.scale + 2
         rim = way / (np.abs(way / (self.node / 2)) ** 3).sum() ** (1 / 3)
         turn = np.exp(1j * np.linspace(-np.pi, np.pi, 100)) * complex(*way) * radius
         path = centre + rim + 0.55 * radius * way + turn.view(float).reshape(-1, 2)

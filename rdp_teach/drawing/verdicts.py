@@ -13,7 +13,7 @@ from .picture import Picture
 from .style import BLUE, GREEN, GREY, INK, ORANGE, tint
 
 WIDTH = 410  #: of each panel, in pixels
-MAX_BARS, MAX_ANSWERS = 32, 4
+MAX_BARS = 32
 
 
 def witness(verdict: Verdict, names: tuple[str, str] = ("here", "there")) -> Picture:
@@ -53,6 +53,8 @@ def race(verdicts: Mapping[int, Verdict], marked: int) -> Picture:
 
 def ruling(verdict: Verdict) -> str:
     word, sign = ("distinct", ">") if verdict.distinct else ("not told apart", "≤")
+    if _bare(verdict):
+        return word
     return f"{word}: evidence {_brief(verdict.evidence)} {sign} {_brief(verdict.threshold)}"
 
 
@@ -62,8 +64,8 @@ def draw_evidence(
     """A bar for each safe state, 150 pixels high in all. The threshold is halfway up."""
     reach = {q: _reach(verdict) for q, verdict in verdicts.items()}
     shown = sorted(sorted(reach, key=lambda q: (q != closest, reach[q]))[:MAX_BARS])
-    height, span = 112, WIDTH - 84
-    base, pitch = top + height + 14, min(64, span / len(shown))
+    height, span = 106, WIDTH - 84
+    base, pitch = top + height + 20, min(64, span / len(shown))
     canvas.box((left + WIDTH / 2, base - height / 4), (WIDTH, height / 2), tint(GREEN, 0.1))
     for i, q in enumerate(shown):
         x, tall, chosen = left + pitch * (i + 0.5), max(2, height * reach[q]), q == closest
@@ -71,7 +73,7 @@ def draw_evidence(
         canvas.box((x, base - tall / 2), (0.72 * pitch, tall), fill)
         if pitch >= 16 or chosen or (i % 2 == 0 and abs(i - shown.index(closest)) > 1):
             canvas.text(x, base + 11, str(q), 14 if pitch > 24 else 12, INK, bold=chosen)
-        if pitch > 36:
+        if pitch > 42 and not _bare(verdicts[q]):
             y = base - tall - 8 - 14 * (0.36 < reach[q] <= 0.5)  # clear of the threshold's line
             canvas.text(x, y, _brief(verdicts[q].evidence), 13)
     middle, right = base - height / 2, left + WIDTH - 3
@@ -98,25 +100,34 @@ def draw_witness(
     question = f"{witness.question[:1].upper()}{witness.question[1:]} …"
     y = top + 18 * canvas.paragraph(left, top, question, WIDTH, 3, 14.5) - 4
     rows = list(zip(witness.answers, witness.here, witness.there, strict=True))
-    if len(rows) > MAX_ANSWERS:
-        rest = rows[MAX_ANSWERS - 1 :]
-        rows[MAX_ANSWERS - 1 :] = [("the rest", sum(r[1] for r in rest), sum(r[2] for r in rest))]
-    totals, colours = (sum(witness.here), sum(witness.there)), (ORANGE, BLUE)
+    rows = rows[: int(top + height - 26 - y) // 34]  # the first differs most
+    totals, colours = (max(1, sum(witness.here)), max(1, sum(witness.there))), (ORANGE, BLUE)
+    longest = max(max(here / totals[0], there / totals[1]) for _, here, there in rows) or 1
     pitch, zero = min(48, (top + height - 26 - y) / len(rows)), left + 168
     for i, (answer, *counts) in enumerate(rows):
         middle, bar = y + pitch * (i + 0.5), 0.42 * pitch
         canvas.text(zero - 8, middle, name(answer, 26), 13, INK, "right", bold=i == 0)
         for side, n, total, colour in zip((-1, 1), counts, totals, colours, strict=True):
-            share, at = n / max(total, 1), middle + side * bar / 2
-            length = max(1.5, 140 * share)
+            share, at = n / total, middle + side * bar / 2
+            length = max(1.5, 140 * share / longest)
             canvas.box((zero + length / 2, at), (length, bar - 1), colour)
             canvas.text(
-                zero + length + 5, at, f"{share:.0%} ({n:,})", min(13, bar + 1), INK, "left"
+                zero + length + 5,
+                at,
+                f"{share:.{int(0 < share < 0.1)}%} ({n:,})",
+                min(13, bar + 1),
+                INK,
+                "left",
             )
     y += pitch * len(rows) + 13
     for x, text, total, colour in zip((left, left + 210), names, totals, colours, strict=True):
         canvas.box((x + 6, y), (12, 12), colour)
         canvas.text(x + 17, y, f"{name(text, 16)}: {count(total, 'case')}", 13.5, INK, "left")
+
+
+def _bare(verdict: Verdict) -> bool:
+    """Did this come from a test that only says True or False?"""
+    return verdict in (Verdict(0, 0.5), Verdict(1, 0.5))
 
 
 def _reach(verdict: Verdict) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from .checking import exercise, expect
 
@@ -52,9 +53,9 @@ def _evidence(a: int, m: int, b: int, n: int, cells: int = 4, pooled: bool = Tru
 
 
 @exercise(
-    hint="The four counts are a, m − a, b and n − b. With p = (a + b)/(m + n), one state would "
-    "give m·p, m·(1 − p), n·p and n·(1 − p). Skip a count of 0.",
-    wrong=[lambda *c: _evidence(*c, cells=2), lambda *c: _evidence(*c, pooled=False)],
+    hint="The four counts are a, m − a, b and n − b. With f = (a + b)/(m + n), one state would "
+    "give m·f, m·(1 − f), n·f and n·(1 − f). Skip a count of 0.",
+    wrong=[partial(_evidence, cells=2), partial(_evidence, pooled=False)],
 )
 def evidence(answer: Callable) -> str:
     for a, m, b, n in (5, 10, 10, 20), (9, 10, 2, 10), (3, 12, 30, 40), (10, 10, 0, 10):

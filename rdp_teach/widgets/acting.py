@@ -1,7 +1,7 @@
 """From an automaton to behaviour: planning, walking, and the price of a wrong merge."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import islice
 
 import numpy as np
@@ -9,18 +9,20 @@ import numpy as np
 from .. import drawing, planning
 from ..drawing import Picture, name, state_name, symbol_name
 from ..measures import evaluate, parameters
-from ..models import RDP, Policy, checks
+from ..models import RDP, Policy, Transducer, checks
 from ..models.checks import Label, Symbol
 from ..models.display import count
 from ..pipeline import Result
-from ..playing import act, replay
+from ..playing import act, replay, rollout
 from ..sampling import Seed
-from ..truth import confuse
+from ..truth import confuse, started_at
 from .controls import menu, stepper
 from .explorer import Explorer, Frame
+from .playground import MAX_BUTTONS
 
 GAMMAS = 0.5, 0.8, 0.9, 0.95
 LAST_SWEEP = 80
+WALK = 14  #: steps of a policy that are drawn
 
 
 def sweeps(
@@ -37,7 +39,7 @@ def sweeps(
         return list(iterates), mdp.optimal_values(gamma)
 
     @lru_cache(128)
-    def frame(k: int, gamma: float) -> Frame:
+    def frame(k: int, gamma: float) -> tuple[Picture, str]:
         iterates, best = solve(gamma)
         values, chosen = iterates[k], planning.greedy(mdp, iterates[k], gamma)
         if on_grid:
@@ -52,11 +54,11 @@ def sweeps(
             f"After {count(k, 'sweep')} the start is worth {values[0]:.2f}. "
             f"No value is more than {np.abs(best - values).max():.3f} from its limit."
         )
-        return [picture, said]
+        return picture, said
 
     def draw(k: int, gamma: float) -> Iterator[Frame]:
         yield frame(k, gamma)
-        frame(min(k + 1, LAST_SWEEP), gamma)[0].html()  # type: ignore[index,union-attr]
+        frame(min(k + 1, LAST_SWEEP), gamma)[0].html()  # ready before it is asked for
 
     position = stepper("sweeps", LAST_SWEEP, checks.whole(sweep, "sweep", 0, LAST_SWEEP))
 
@@ -72,7 +74,6 @@ def watch(world: RDP, policy: Policy, actions: Iterable[Label] = (), seed: Seed 
     """Let a learned policy act, beginning after `actions`, and shove it off its course."""
     rng = np.random.default_rng(seed)
     history = replay(world, actions, rng)
-    push = menu("shove it", {name(a): i for i, a in enumerate(world.actions)})
 
     def do(action: Label) -> None:
         history.append(act(world, world.state_after(history), action, rng))
@@ -91,12 +92,9 @@ def watch(world: RDP, policy: Policy, actions: Iterable[Label] = (), seed: Seed 
         plan = f"Its memory is the marked state, so it will do: {name(policy.action(memory))}."
         return [picture, f"{last}Rewards so far: {earned:g}.\n{plan}"]
 
-    buttons = {
-        "let it act": lambda: do(policy.action(_memory(policy, history))),
-        "shove": lambda: do(world.actions[push.value]),
-        "start over": history.clear,
-    }
-    return Explorer(draw, buttons=buttons, arrange=[["let it act", push, "shove", "start over"]])
+    shoves = {f"shove {name(a)}": partial(do, a) for a in world.actions[:MAX_BUTTONS]}
+    own = {"let it act": lambda: do(policy.action(_memory(policy, history)))}
+    return Explorer(draw, buttons=own | shoves | {"start over": history.clear})
 
 
 def one_merge(
@@ -121,12 +119,12 @@ def one_merge(
             said += "Its gap is 0: this merge costs nothing."
         if not drawing.floor_plan(world):
             return [drawing.automaton(policy, state=_memory(policy, score.witness)), said]
+        there = started_at(world, world.state_after(score.witness))
+        onwards = Transducer(_memory(policy, score.witness), policy.action, policy.next)
         walks = [
-            drawing.grid(world, _carry_on(world, policy, before), title)
-            for before, title in [
-                ((), "from the start"),
-                (score.witness, "its worst history, and on"),
-            ]
+            drawing.grid(world, rollout(world, policy, WALK, 0), "from the start"),
+            drawing.grid(world, score.witness, "the worst history"),
+            drawing.grid(there, rollout(there, onwards, WALK, 0), "what it does then"),
         ]
         return [drawing.beside(*walks), said]
 
@@ -141,12 +139,3 @@ def one_merge(
 
 def _memory(policy: Policy, history: Iterable[Symbol]) -> int:
     return reduce(lambda memory, step: policy.next(memory, *step), history, policy.start)
-
-
-def _carry_on(world: RDP, policy: Policy, history: Iterable[Symbol]) -> list[Symbol]:
-    """A history, and the policy's next twelve steps."""
-    steps, rng = list(history), np.random.default_rng(0)
-    for _ in range(12):
-        action = policy.action(_memory(policy, steps))
-        steps.append(act(world, world.state_after(steps), action, rng))
-    return steps

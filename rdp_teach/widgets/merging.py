@@ -8,7 +8,8 @@ import ipywidgets as w
 
 from .. import worlds
 from ..drawing import Film, Picture, name
-from ..learning import OwnTest
+from ..drawing.growth import FOUNDING
+from ..learning import MAX_STATES, OwnTest
 from ..models import RDP, Episodes, checks
 from ..pipeline import learn
 from ..sampling import sample
@@ -50,12 +51,16 @@ def merge_stepper(
     checks.whole(size, "episodes", 1, most or float("inf"))
     guesses: dict[int, bool] = {}  # step → whether the guess was right
     showing: Film | None = None
+    learned_with: dict[str, Any] = {}
 
     @lru_cache(2)
     def film_of(world: str, size: int, delta: float, test: str | OwnTest) -> Film:
         chosen = sources[world]
         if isinstance(chosen, RDP):
-            return Film(learn(sample(chosen, size, stop, seed), delta=delta, test=test), chosen)
+            # A student's test may split without end, and would then run for minutes.
+            bound = min(MAX_STATES, 30 + 2 * chosen.n_states) if callable(test) else MAX_STATES
+            drawn = sample(chosen, size, stop, seed)
+            return Film(learn(drawn, delta=delta, test=test, max_states=bound), chosen)
         return Film(learn(chosen[:size], delta=delta, test=test))
 
     @lru_cache(256)
@@ -63,7 +68,10 @@ def merge_stepper(
         return film.frame(time, truth=truth, decided=decided)
 
     def draw(step: int, truth: bool, guess: bool, **settings: Any) -> Iterator[Frame]:
-        nonlocal showing
+        nonlocal showing, learned_with
+        if showing and settings != learned_with:
+            yield [*explorer.parts[:1], "Learning …"]
+        learned_with = settings
         film = film_of(**settings)
         if film is not showing:  # a new run: begin again, or stay at the end to compare results
             at_end = showing is not None and step == position.max
@@ -85,7 +93,7 @@ def merge_stepper(
     def answer(promote: bool) -> None:
         time = position.value - 1
         if showing and controls["guess"].value and time < len(showing.steps):
-            guesses.setdefault(time, promote == (showing.steps[time].kind in ("promote", "keep")))
+            guesses.setdefault(time, promote == (showing.steps[time].kind in FOUNDING))
 
     def move(by: int) -> None:
         position.value += by  # the slider keeps itself within its ends
@@ -107,7 +115,7 @@ def merge_stepper(
     answers = {"merge": w.Button(button_style="success"), "promote": w.Button(button_style="info")}
     moves = {"first": -(10**9), "back": -1, "next": 1, "last": 10**9}
     settings = ["size", "delta", "test"] if most else ["world", "size", "delta", "test", "truth"]
-    explorer = Explorer(
+    explorer: Explorer = Explorer(
         draw,
         controls,
         {caption: partial(move, by) for caption, by in moves.items()},
