@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from . import planning
 from .learning import MAX_STATES, OwnTest, Step, learn_automaton
-from .models import MDP, PDFA, Episodes, Policy, checks
+from .models import MDP, PDFA, RESET, Episodes, Policy, checks
 from .models.checks import Label, Symbol
+from .models.discrete import check_discrete
 from .models.display import Model, count
 
 FEW = 10  # fewer observations than this count as thin
@@ -20,7 +23,7 @@ class Doubts:
 
     states: Mapping[int, int]  #: state → its few visits
     actions: Mapping[tuple[int, Label], int]  #: (state, action) → its few tries; 0 if never
-    merges: tuple[Step, ...]  #: decisions that were a best guess
+    merges: Mapping[tuple[int, Symbol], int]  #: (state, symbol) → visits, if its target is a guess
 
     def __bool__(self) -> bool:
         return bool(self.states or self.actions or self.merges)
@@ -44,6 +47,7 @@ class Result(Model):
     values: tuple[float, ...]  #: what the learner believes each state to be worth
     steps: tuple[Step, ...]  #: every decision, in order
     counts: tuple[Mapping[Symbol, int], ...]  #: `counts[q][a, o, r]`
+    guesses: frozenset[tuple[int, Symbol]]  #: the edges whose target is in doubt
     numbering: Mapping[int, int]  #: a state's number in `steps` → its number in `pdfa`
 
     @cached_property
@@ -56,7 +60,12 @@ class Result(Model):
         return Doubts(
             {q: n for q, n in enumerate(self.pdfa.visits) if n < FEW},
             {pair: tries[pair] for pair in pairs if tries[pair] < FEW},
-            tuple(s for s in self.steps if s.kind in ("merge", "fold") and not s.sure),
+            {
+                (q, symbol): n
+                for q, row in enumerate(self.counts)
+                for symbol, n in row.items()
+                if (q, symbol) in self.guesses
+            },
         )
 
     def __repr__(self) -> str:
@@ -82,10 +91,15 @@ def learn(
     gamma = checks.discount(gamma)
     if not isinstance(episodes, Episodes):
         episodes = Episodes.from_lists(episodes)
+    check_discrete(episodes)
     if not episodes.actions:
         raise ValueError("every episode is empty, so no action is known; pass actions=[...]")
     learned = learn_automaton(episodes, delta, test, max_states)
     mdp = planning.to_mdp(learned.pdfa, episodes.actions)
     values = planning.solve(mdp, gamma, epsilon)
     policy = planning.compose(learned.pdfa, planning.greedy(mdp, values, gamma))
+    resets = {symbol: n for symbol, n in learned.counts[0].items() if symbol[0] is RESET}
+    if resets:  # the start is then worth what the first observation leads to
+        after = [learned.pdfa.edges[0][symbol].next for symbol in resets]
+        values[0] = np.average(values[after], weights=list(resets.values()))
     return Result(mdp=mdp, policy=policy, values=tuple(values.tolist()), **vars(learned))

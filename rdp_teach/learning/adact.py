@@ -12,7 +12,7 @@ import numpy as np
 
 from ..models import checks
 from .merging import Test
-from .records import Verdict, Witness, spell
+from .records import Verdict, Witness, spell_symbol
 from .suffixes import Suffixes
 
 
@@ -35,7 +35,7 @@ class AdaCT(Test):
 
 def distance(u: Suffixes, v: Suffixes) -> tuple[float, Witness]:
     """The largest difference in the frequency of a prefix. A whole string is one that ends in ζ."""
-    text, width = u.text, u.text.end + 1
+    text, width = u.text, u.text.width
     best, best_path, answers = -1.0, (), (np.zeros(0), np.zeros(0))
     # Depth first. A prefix is no more frequent than its parent, so most branches are never opened.
     todo: list[tuple[tuple[int, ...], np.ndarray, np.ndarray]] = [((), u.positions, v.positions)]
@@ -54,7 +54,7 @@ def distance(u: Suffixes, v: Suffixes) -> tuple[float, Witness]:
 
     a, b = answers
     codes = [c for c in np.argsort(-np.abs(a / len(u) - b / len(v)), kind="stable") if a[c] + b[c]]
-    names = [*map(spell, text.alphabet), "the end"]
+    names = [*(spell_symbol(text, symbol) for symbol in text.alphabet), "the end"]
     start = "".join(f" {names[code]}," for code in best_path) + " then" * bool(best_path)
     rest = [("anything else", len(u) - a.sum(), len(v) - b.sum())] if best_path else []
     shown, here_counts, there_counts = zip(

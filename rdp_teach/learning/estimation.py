@@ -23,6 +23,7 @@ class Automaton:
     pdfa: PDFA
     steps: tuple[Step, ...]
     counts: tuple[dict[Label, int], ...]  #: `counts[q][symbol]`, for the states of `pdfa`
+    guesses: frozenset[tuple[int, Label]]  #: the edges of `pdfa` whose target is in doubt
     numbering: dict[int, int]  #: a state's number in `steps` → its number in `pdfa`
 
 
@@ -48,20 +49,15 @@ def learn_automaton(
     max_states = checks.whole(max_states, "max_states", 1, MAX_STATES)
     text = Text(sample)
     merger = Merger(text, max_states)
-    steps = tuple(merger.run(_test(test, text, delta, max_states)))
+    steps = tuple(merger.run(make_test(test, text, delta, max_states)))
 
-    tallies, edges = merger.counts(), merger.log.graph(len(steps)).edges
-    folded = {step.state: step.target for step in steps if step.kind == "fold"}
-    for state, target in folded.items():
-        tallies[target] += tallies[state]
+    graph = merger.log.graph(len(steps))
+    tallies, edges = text.counts(merger.state_at, max(graph.pools) + 1), graph.edges
+    number = {q: i for i, q in enumerate(graph.pools)}
     counts = {
-        q: {text.alphabet[code]: int(row[code]) for code in np.flatnonzero(row[:-1])}
-        for q, row in enumerate(tallies)
+        q: {text.alphabet[code]: int(tallies[q, code]) for code in np.flatnonzero(tallies[q, :-1])}
+        for q in number
     }
-    reached = [0]
-    for q in reached:  # a fold can leave states that nothing leads to
-        reached += {edges[q, symbol] for symbol in counts[q]}.difference(reached)
-    number = {q: i for i, q in enumerate(sorted(reached))}
 
     rows, stops, unseen, visits = [], [], [], []
     for q in number:
@@ -72,12 +68,13 @@ def learn_automaton(
         rows.append({s: Edge(n / total, number[edges[q, s]]) for s, n in counts[q].items()})
         stops.append(tallies[q, -1] / total)
         unseen.append(spare / total)
-    numbering = number | {q: number[target] for q, target in folded.items() if target in number}
     pdfa = PDFA(rows, stops, unseen, visits)
-    return Automaton(pdfa, steps, tuple(counts[q] for q in number), numbering)
+    guesses = frozenset((number[q], text.alphabet[code]) for q, code in merger.guesses)
+    return Automaton(pdfa, steps, tuple(counts.values()), guesses, number)
 
 
-def _test(test: Any, text: Text, delta: float, max_states: int) -> Test:
+def make_test(test: Any, text: Text, delta: float, max_states: int) -> Test:
+    """The test that a `test=` argument stands for."""
     if callable(test):
         return _Own(test, delta)
     if test not in ("sharp", "adact"):

@@ -1,22 +1,33 @@
-"""How strongly counts say that two samples differ, in nats: half the G statistic.
-
-    evidence = Σ observed · ln(observed / expected)
-
-It is the log of how much likelier the counts are under two distributions than under one.
-"""
+"""How strongly counts say that two samples differ, in nats."""
 
 import numpy as np
-
-
-def surprise(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """observed · ln(observed / expected), where 0 · ln 0 is 0."""
-    return observed * np.log((observed + 1e-9) / (np.abs(expected) + 1e-9))
+from scipy.special import gammaln
 
 
 def evidence(
     a: np.ndarray, m: np.ndarray, b: np.ndarray, n: np.ndarray, expected: np.ndarray | None = None
 ) -> np.ndarray:
-    """For one answer, given a times out of m here and b times out of n there."""
-    ea = (a + b) * m / np.maximum(m + n, 1) if expected is None else expected
+    """For an answer given a times out of m here, and b times out of n there.
+
+    This is Σ observed · ln(observed / expected), half the G statistic: the log of how much likelier
+    the counts are under two chances than under one. `expected` is the mean of a under one chance.
+    """
+    ea = (a + b) * m / (m + n) if expected is None else expected
     eb = a + b - ea
-    return surprise(a, ea) + surprise(b, eb) + surprise(m - a, m - ea) + surprise(n - b, n - eb)
+    observed, mean = np.array([a, b, m - a, n - b]), np.array([ea, eb, m - ea, n - eb])
+    return (observed * np.log((observed + 1e-9) / (np.abs(mean) + 1e-9))).sum(axis=0)
+
+
+def agreement(a: np.ndarray, m: np.ndarray, b: np.ndarray, n: np.ndarray) -> np.ndarray:
+    """The log Bayes factor for one distribution against two; answers run along the last axis.
+
+    It weighs all the answers together. The Dirichlet prior is worth two typical answers.
+    """
+    prior = 2 * (a + b) / (m + n)
+
+    def rising(x: np.ndarray | int, k: np.ndarray) -> np.ndarray:
+        return gammaln(x + k) - gammaln(x)
+
+    answers = rising(b + prior, a) - rising(prior, a)
+    totals = rising(n + 2, m) - rising(2, m)  # once per question, shared out among its answers
+    return (answers - totals * a / m).sum(axis=-1)

@@ -6,14 +6,15 @@ one of them or promoted to be one. Its strings then run on.
 """
 
 import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from ..models.checks import Label
 from .records import Log, Step, Verdict
-from .suffixes import Suffixes, Text
+from .suffixes import Suffixes, Text, runs
 
 Candidate = tuple[int, int]  # a state and the code of a symbol
 
@@ -21,7 +22,7 @@ Candidate = tuple[int, int]  # a state and the code of a symbol
 class Test:
     """A distinctness test. A subclass gives `verdict`, and may choose among ties more cleverly."""
 
-    joins = False  #: whether the suffixes of a merged candidate join the state's sample
+    joins = False  #: whether the suffixes of a merged candidate may join the state's sample
 
     def verdict(self, u: Suffixes, v: Suffixes) -> Verdict:
         raise NotImplementedError
@@ -49,12 +50,13 @@ class Merger:
     def __init__(self, text: Text, max_states: int) -> None:
         self.text, self.max_states = text, max_states
         self.pools = [Suffixes(text, text.starts)]  # the sample that each safe state is tested on
-        self.joined: list[list[np.ndarray]] = [[]]  # suffixes that have yet to enter it
-        self.edges: list[dict[int, int]] = [{}]  # edges[q][code] is a state
-        self.waiting: dict[Candidate, list[int]] = {}  # the positions held at each candidate
+        self.edges = np.full((1, text.width), -1, np.int16)  # [q, code] is a state, or −1
+        self.waiting: dict[Candidate, list[np.ndarray]] = {}  # the suffixes held at each candidate
+        self.sizes: Counter[Candidate] = Counter()
         self.queue: list[tuple[int, Candidate]] = []
+        self.guesses: set[Candidate] = set()  # edges whose target is in doubt
         self.state_at = np.zeros(len(text.codes), np.int16)  # the state that read each position
-        self.log = Log(self.pools[0], self.advance(text.starts.tolist(), 0))
+        self.log = Log(self.pools[0], self.advance(text.starts, 0))
 
     @property
     def full(self) -> bool:
@@ -65,65 +67,65 @@ class Merger:
             _, candidate = heapq.heappop(self.queue)
             if candidate not in self.waiting:  # decided already, under a larger count
                 continue
-            positions = self.waiting.pop(candidate)
-            u = Suffixes(self.text, np.array(positions, np.int32))
+            u = Suffixes(self.text, np.concatenate(self.waiting.pop(candidate), dtype=np.int32))
             target, sure = test.choose(u, candidate, self)
             promoted = target == len(self.pools)
             if promoted:
                 self.pools.append(u)
-                self.joined.append([])
-                self.edges.append({})
-            elif test.joins:
-                self.join(u, target)
-            self.edges[candidate[0]][candidate[1]] = target
+                if target == len(self.edges):
+                    self.edges = np.vstack([self.edges, np.full_like(self.edges, -1)])
+            elif test.joins and len(self.pools[target]) < 4 * len(u):  # more would add little
+                joined = np.append(self.pools[target].positions, u.positions)
+                self.pools[target] = Suffixes(self.text, joined)
+            if not (sure or promoted):
+                self.guesses.add(candidate)
+            self.edges[candidate] = target
             yield self.log.record(
                 kind="promote" if promoted else "merge",
                 edge=self.named(candidate),
-                visits=len(u),
                 target=target,
-                state=target,
                 sure=sure,
                 suffixes=u,
                 pool=self.pools[target],
-                arrivals=self.advance(positions, target),
+                arrivals=self.advance(u.positions, target),
                 test=test.explain,
             )
         yield from test.review(self)
 
-    def advance(self, positions: Iterable[int], state: int) -> dict[tuple[int, Label], int]:
-        """Run suffixes from `state` to their next candidate, and give its new size.
+    def advance(self, positions: np.ndarray, state: int) -> dict[tuple[int, Label], int]:
+        """Run suffixes from `state` to their next candidates, and give the new sizes of those."""
+        stops = self.read(positions.astype(int), state)
+        stops = stops[self.text.codes[stops] != self.text.end]
+        keys = self.state_at[stops].astype(int) * self.text.width + self.text.codes[stops]
+        order = keys.argsort(kind="stable")
+        keys, stops, grown = keys[order], stops[order] + 1, {}
+        for first, last in pairwise([*np.flatnonzero(runs(keys)[0]).tolist(), len(keys)]):
+            candidate = divmod(int(keys[first]), self.text.width)
+            self.waiting.setdefault(candidate, []).append(stops[first:last])
+            self.sizes[candidate] += last - first
+            heapq.heappush(self.queue, (-self.sizes[candidate], candidate))
+            grown[self.named(candidate)] = self.sizes[candidate]
+        return grown
+
+    def read(self, positions: np.ndarray, state: int) -> np.ndarray:
+        """Follow the edges, and give the positions where they run out.
 
         Each position is read once in the whole run, so all calls together take linear time.
         """
-        codes, state_at, edges = self.text.codes.data, self.state_at.data, self.edges
-        arrivals = defaultdict(list)
-        for i in positions:
-            state_at[i] = q = state
-            while (q := edges[q].get(codes[i])) is not None:  # type: ignore[assignment]
-                i += 1
-                state_at[i] = q
-            arrivals[state_at[i], codes[i]].append(i + 1)
-        sizes = {}
-        for candidate, arrived in arrivals.items():
-            if candidate[1] != self.text.end:
-                held = self.waiting.setdefault(candidate, [])
-                held += arrived
-                sizes[self.named(candidate)] = len(held)
-                heapq.heappush(self.queue, (-len(held), candidate))
-        return sizes
-
-    def join(self, u: Suffixes, state: int) -> None:
-        """Add to a state's sample, in batches: a test must count a changed sample afresh."""
-        self.joined[state].append(u.positions)
-        if 2 * sum(map(len, self.joined[state])) > len(self.pools[state]):
-            positions = np.concatenate([self.pools[state].positions, *self.joined[state]])
-            self.pools[state], self.joined[state] = Suffixes(self.text, positions), []
+        states, stops = np.full(len(positions), state), []
+        while len(positions) > 24:  # many suffixes in step
+            self.state_at[positions] = states
+            states = self.edges[states, self.text.codes.take(positions)]
+            going = states >= 0
+            stops.append(positions[~going])
+            positions, states = positions[going] + 1, states[going]
+        codes, state_at, edges = self.text.codes.data, self.state_at.data, self.edges.data
+        last = []
+        for i, q in zip(positions.tolist(), states.tolist(), strict=True):  # the few long ones
+            while q >= 0:
+                state_at[i], q, i = q, edges[q, codes[i]], i + 1
+            last.append(i - 1)
+        return np.concatenate([*stops, np.array(last, int)])
 
     def named(self, candidate: Candidate) -> tuple[int, Label]:
         return candidate[0], self.text.alphabet[candidate[1]]
-
-    def counts(self) -> np.ndarray:
-        """How often each state read each code, the end included."""
-        width = self.text.end + 1
-        cells = self.state_at.astype(np.int32) * width + self.text.codes
-        return np.bincount(cells, minlength=len(self.pools) * width).reshape(-1, width)

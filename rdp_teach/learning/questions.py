@@ -1,13 +1,15 @@
 """The questions that the default test puts to a set of suffixes, and their tallies.
 
-Every question asks what an action showed, so the agent's own choices are never evidence.
+Each asks what an action showed, so the agent's own choices are never evidence.
 
-    PATH    after exactly these steps, what did this action show?
-    FIRST   the first time that this action followed this observation, what did it show?
-    LATER   when it followed it again, exactly k steps on, what did it show?
+    path    After exactly these steps, what did this action show?
+    first   The first time that this action followed this observation, what did it show?
 
-FIRST sees far: every route to a distant door counts towards the same question. Its answers are
-compared only at equal delays, so it does not matter where episodes were cut.
+The second kind sees far: every route to a distant door counts towards one question. Its answers
+are compared within bands of delay (1, 2-3, 4-7, …), so it hardly matters where episodes were cut.
+
+For speed a question and its answer are packed into one integer, a cell:
+context × number of codes + the answer's code. Contexts from `FIRST` up are of the second kind.
 """
 
 import math
@@ -16,26 +18,25 @@ from typing import NamedTuple
 import numpy as np
 
 from .records import Witness, spell
-from .suffixes import Suffixes, Text
+from .suffixes import Suffixes, Text, runs, spans
 
-HORIZON = 128  # steps that FIRST and LATER look ahead
-MOST = 200_000  # suffixes that are tallied, which bounds the memory
-PATH, FIRST, LATER = range(3)
-KIND = 61  # a cell is one integer: kind << KIND, plus context × codes, plus the answer's code
+HORIZON = 128  # how many steps the second kind looks ahead
+BAND, BANDS = np.log2(np.arange(HORIZON).clip(1)).astype(int), 8
+FIRST = 1 << 46
 
 
 class Tally(NamedTuple):
-    """One sample's answers. A stratum is a question at one delay."""
+    """One sample's answers. A stratum is a question in one band of delay."""
 
     strata: np.ndarray  # sorted
-    sizes: np.ndarray  # answers in each stratum
+    sizes: np.ndarray  # the number of answers in each
     stratum: np.ndarray  # for each entry: its place in `strata`,
     cell: np.ndarray  # its question and answer,
     count: np.ndarray  # and how often that was given
 
 
 class Table(NamedTuple):
-    """Two samples side by side: one row for each answer to a question that both were asked."""
+    """Two samples side by side: a row for each answer to a question that both were asked."""
 
     cell: np.ndarray
     question: np.ndarray  # numbered from 0
@@ -46,110 +47,108 @@ class Table(NamedTuple):
 
 class Questions:
     def __init__(self, text: Text) -> None:
-        self.text, self.width = text, text.end + 1
-        self.deepest = int((KIND - 1) / math.log2(self.width + 1))
-        self.digits = (self.width + 1) ** np.arange(self.deepest - 1)
-        # The code of the first symbol with the same action: it names a question's action.
-        self.head = text.action.searchsorted(text.action)
-        # again[i]: steps since the same action last followed the same observation
-        kinds = (text.observation.max() + 1) * (text.action.max() + 1)
-        small = np.min_scalar_type(kinds)  # short integers sort in linear time
-        pair = (text.observation * (text.action.max() + 1)).astype(small)[text.codes[:-1]]
-        pair += text.action.astype(small)[text.codes[1:]]
-        order = np.argsort(pair, kind="stable").astype(np.int32)
-        gaps = np.where(np.diff(pair[order]) == 0, np.minimum(np.diff(order), HORIZON), HORIZON)
-        self.again = np.full(len(text.codes), HORIZON, np.uint8)
-        self.again[order[1:] + 1] = gaps
+        self.text = text
+        self.digits = (text.width + 1) ** np.arange(int(math.log(FIRST, text.width + 1)))
+        self.branching = max(2, int(text.action[-1]))
+        # A large alphabet means many edges. Tallying this many suffixes at each keeps time linear.
+        self.most = min(200_000, max(1000, 4 * len(text.starts) // text.width))
+
+        # List the steps whose action does not always show the same after that observation.
+        # No other step can tell two states apart.
+        seen, codes = text.observation.astype(np.int32)[text.codes[:-1]], text.codes[1:]
+        real = (text.codes[:-1] != text.end) & ((codes != text.end) | (not text.has_actions))
+        at = np.flatnonzero(real).astype(np.int32)
+        asked = seen[at] * text.width + text.head.astype(np.int32)[codes[at]]
+        order = np.argsort(asked.astype(np.min_scalar_type(asked.max(initial=0))), kind="stable")
+        at, (new, question) = at[order], runs(asked[order])
+        varied = np.zeros(len(at), bool)
+        varied[question[1:][~new[1:] & (np.diff(codes[at]) != 0)]] = True
+        again = np.zeros(len(text.codes), np.uint8)  # steps since the question last came up
+        gaps = np.where(new, HORIZON, np.diff(at, prepend=0).clip(max=HORIZON))
+        again[at + 1] = gaps * varied[question]
+        self.at = np.flatnonzero(again).astype(np.int32)
+        self.again = again[self.at]
+        self.rank = np.cumsum(again > 0, dtype=np.int32)  # how many of them up to each position
+        self.cell = seen[self.at - 1] * np.int64(BANDS * text.width) + text.codes[self.at]
 
     def tally(self, u: Suffixes) -> Tally:
-        text, width = self.text, self.width
-        starts = u.positions[:MOST, None]
-        lengths = u.lengths[:MOST, None] + (not text.has_actions)
+        text, width = self.text, self.text.width
+        starts = u.positions[:: -(-len(u) // self.most) or 1].astype(int)
+        lengths = text.left(starts) + (not text.has_actions)
 
-        # Paths branch, so those longer than log₂ of the sample are seldom walked twice.
-        depth = np.arange(min(self.deepest, max(2, len(starts).bit_length() - 1)))
-        codes = text.codes.take(starts + depth, mode="clip").astype(np.int64)
-        codes[:, 1:] += np.cumsum((codes[:, :-1] + 1) * self.digits[: len(depth) - 1], 1) * width
-        paths = codes[depth < lengths]
+        # Paths branch, so longer ones than this are seldom walked twice.
+        depth = min(len(self.digits), int(math.log(len(starts) + 4, self.branching)) + 1)
+        steps = np.arange(depth)[:, None]
+        paths = text.codes.take(starts + steps, mode="clip").astype(int)
+        paths[1:] += ((paths[:-1] + 1) * (self.digits[: depth - 1, None] * width)).cumsum(axis=0)
 
-        reach = np.clip(lengths[:, 0] - 1, 0, HORIZON - 1)
-        delay = np.arange(1, reach.sum() + 1) - np.repeat(np.cumsum(reach) - reach, reach)
-        at = np.repeat(starts[:, 0], reach) + delay
-        context = text.observation.take(text.codes.take(at - 1)) * HORIZON + delay
-        kind = (self.again.take(at) < delay) + FIRST
-        delayed = (kind << KIND) + context * width + text.codes.take(at)
+        low = self.rank[starts]
+        many = self.rank[starts + (lengths - 1).clip(0, HORIZON - 1)] - low
+        which = spans(low, many)
+        delay = self.at.take(which) - starts.repeat(many)
+        first = np.flatnonzero(self.again.take(which) >= delay)
+        firsts = self.cell.take(which[first]) + (FIRST + BAND).take(delay[first]) * width
 
-        keys, count = np.unique(np.concatenate([paths, delayed]), return_counts=True)
-        kind, context, code = self.parts(keys)
-        strata = keys - code + self.head[code]
-        new, stratum = _runs(strata)
-        cell = keys - (kind == FIRST) * (context % HORIZON) * width
+        keys, count = np.unique(np.append(paths[steps < lengths], firsts), return_counts=True)
+        context, code = np.divmod(keys, width)
+        strata = keys - code + text.head[code]
+        new, stratum = runs(strata)
+        cell = keys - (context >= FIRST) * (context % BANDS) * width
         return Tally(strata[new], np.bincount(stratum, count), stratum, cell, count)
 
-    def parts(self, cell: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return cell >> KIND, *np.divmod(cell & ((1 << KIND) - 1), self.width)
-
     def table(self, u: Tally, v: Tally) -> Table | None:
-        if not len(u.strata) or not len(v.strata):
+        """Line two tallies up, if they share a question."""
+        if not len(v.strata):
             return None
         at = np.minimum(v.strata.searchsorted(u.strata), len(v.strata) - 1)
-        share_u = np.where(v.strata[at] == u.strata, u.sizes / (u.sizes + v.sizes[at]), 0)
-        share_v = np.bincount(at, share_u, len(v.strata))
-        share = np.concatenate([share_u[u.stratum], share_v[v.stratum]])
-        shared = np.flatnonzero(share)
+        share = (v.strata[at] == u.strata) * u.sizes / (u.sizes + v.sizes[at])  # u's, by stratum
+        share = np.append(share[u.stratum], np.bincount(at, share, len(v.strata))[v.stratum])
+        shared = share.nonzero()[0]
         if not len(shared):
             return None
-        cell, row = np.unique(np.concatenate([u.cell, v.cell])[shared], return_inverse=True)
-        count = np.concatenate([u.count, v.count])[shared]
+        cell = np.append(u.cell, v.cell)[shared]
+        order = cell.argsort(kind="stable")
+        shared, (new, row) = shared[order], runs(cell[order])
+        cell, count = cell[order[new]], np.append(u.count, v.count)[shared]
+        code = cell % self.text.width
         here = np.bincount(row, count * (shared < len(u.cell)))
-        code = self.parts(cell)[2]
-        _, question = _runs(cell - code + self.head[code])
-        expected = np.bincount(row, count * share[shared])
-        return Table(cell, question, here, np.bincount(row, count) - here, expected)
+        there, expected = np.bincount(row, count) - here, np.bincount(row, count * share[shared])
+        return Table(cell, runs(cell - code + self.text.head[code])[1], here, there, expected)
 
     def witness(self, table: Table, row: int) -> Witness:
         """Put one row of a table into words."""
-        kind, context, _ = map(int, self.parts(table.cell[row]))
-        rows = np.flatnonzero(table.question == table.question[row])
-        rows = np.append(row, rows[rows != row])
-        if kind == PATH:
+        text, context = self.text, int(table.cell[row]) // self.text.width
+        if context >= FIRST:
+            symbol = text.alphabet[np.argmax(text.observation == (context - FIRST) // BANDS)]
+            seen = spell(symbol[1] if text.has_actions else symbol)
+            when = (
+                f"when first tried after {seen}" if text.has_actions else f"after the first {seen}"
+            )
+        else:
             path = []
             while context:
-                context, digit = divmod(context, self.width + 1)
-                path.append(digit - 1)
-            when = after(self.text, path)
-        else:
-            observation, delay = divmod(context, HORIZON)
-            symbol = self.text.alphabet[int(np.argmax(self.text.observation == observation))]
-            seen = spell(symbol[1] if self.text.has_actions else symbol)
-            when = (
-                f"on first following {seen}" if kind == FIRST else f"{delay} steps on, after {seen}"
-            )
-        codes = self.parts(table.cell[rows])[2]
-        return witness(self.text, when, codes, table.here[rows], table.there[rows])
-
-
-def after(text: Text, path: list[int]) -> str:
-    steps = [text.alphabet[code] for code in path]
-    words = [f"{spell(s[0])} → {spell(s[1])}" if text.has_actions else spell(s) for s in steps]
-    return f"after {', '.join(words)}" if path else "at once"
+                context, digit = divmod(context, text.width + 1)
+                step = text.alphabet[digit - 1]
+                path.append(
+                    f"{spell(step[0])} → {spell(step[1])}" if text.has_actions else spell(step)
+                )
+            when = f"after {', '.join(path)}" if path else "at once"
+        rows = np.flatnonzero(table.question == table.question[row])
+        rows = np.append(row, rows[rows != row])
+        return witness(
+            text, when, table.cell[rows] % text.width, table.here[rows], table.there[rows]
+        )
 
 
 def witness(
     text: Text, when: str, codes: np.ndarray, here: np.ndarray, there: np.ndarray
 ) -> Witness:
+    """The answers `codes` to one question, with their counts."""
     symbols = [text.alphabet[code] if code < text.end else "the end" for code in codes]
     question, answers = f"{when}, there came", list(map(spell, symbols))
     if text.has_actions:
         question = f"{when}, the action {spell(symbols[0][0])} showed"
-        answers = [spell(o) for _, o, _ in symbols]
+        answers = [spell(s[1]) for s in symbols]
         if len(set(answers)) < len(answers):
-            answers = [f"{spell(o)} with reward {spell(r)}" for _, o, r in symbols]
+            answers = [f"{spell(s[1])} with reward {spell(s[2])}" for s in symbols]
     return Witness(question, tuple(answers), tuple(map(int, here)), tuple(map(int, there)))
-
-
-def _runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each run of equal values starts, and the number of each value's run."""
-    new = np.ones(len(ordered), bool)
-    new[1:] = ordered[1:] != ordered[:-1]
-    return new, np.cumsum(new) - 1

@@ -7,15 +7,15 @@ from typing import Any, Literal
 
 from ..models.checks import Label
 from ..models.display import count
-from .suffixes import Suffixes
+from .suffixes import Suffixes, Text
 
 
 @dataclass(frozen=True)
 class Witness:
-    """The question on which two samples disagree most, and how each of them answers it."""
+    """The question that best shows how two samples compare, and how each of them answers it."""
 
     question: str  #: such as "after right, right, the action down showed"
-    answers: tuple[str, ...]  #: all the answers given, with the one that differs most first
+    answers: tuple[str, ...]  #: all the answers given, the telling one first
     here: tuple[int, ...]  #: how often the candidate gave each answer
     there: tuple[int, ...]  #: the same for the safe state
 
@@ -40,7 +40,8 @@ class Verdict:
 
     def __str__(self) -> str:
         word, sign = ("distinct", ">") if self.distinct else ("not told apart", "≤")
-        reason = f": {self.witness}" if self.witness else ""
+        lead = ": " if self.distinct else "; for example, "
+        reason = f"{lead}{self.witness}" if self.witness else ""
         return f"{word} (evidence {self.evidence:.3g} {sign} {self.threshold:.3g}){reason}"
 
 
@@ -53,40 +54,42 @@ class Graph:
     candidates: dict[tuple[int, Label], int]  #: edges with no target yet, and their visits
 
     def apply(self, step: "Step") -> None:
-        if step.kind == "fold":
-            del self.pools[step.state]
-            for (q, symbol), target in list(self.edges.items()):
-                self.edges[q, symbol] = step.target if target == step.state else target
-            for q, symbol in [edge for edge in self.edges if edge[0] == step.state]:
-                self.edges.setdefault((step.target, symbol), self.edges.pop((q, symbol)))
-        elif step.kind != "keep":
-            del self.candidates[step.edge]
-            self.edges[step.edge] = step.target
-            self.candidates.update(step.arrivals)
+        self.candidates.pop(step.edge, None)
+        self.candidates.update(step.arrivals)
+        if step.pool is not None:
             self.pools[step.target] = step.pool
+        self.edges[step.edge] = step.target
+        if step.rewired is not None:
+            self.edges = dict(step.rewired)
+            self.pools = {q: self.pools[q] for q in sorted({0, *self.edges.values()})}
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One decision.
+    """One decision: `edge` shall lead to the state `target`.
 
-    While the graph grows, the candidate at the end of `edge` is promoted to the new state
-    `target`, or merged into the safe state `target`. The default test then reviews the finished
-    graph: it keeps `state`, which `edge` once created, or folds it into `target`.
+    While the graph grows, the edge is a candidate, to *promote* to a new state or *merge* into a
+    safe one. The default test then reviews the finished graph. It may *move* an edge to a state
+    that fits better, *split* off a new state for it, or *fold* it away from a needless state.
     """
 
-    kind: Literal["promote", "merge", "keep", "fold"]
+    kind: Literal["promote", "merge", "move", "split", "fold"]
     edge: tuple[int, Label]  #: (state, symbol)
-    visits: int
     target: int
     sure: bool  #: False if the data was too thin to rule the other choices out
-    state: int  #: the state under review; while the graph grows, the same as `target`
-    suffixes: Suffixes = field(repr=False)  #: the candidate's sample
-    pool: Suffixes = field(repr=False)  #: the target's sample after this step
-    arrivals: Mapping[tuple[int, Label], int] = field(repr=False)  #: candidates that grew
+    suffixes: Suffixes = field(repr=False)  #: what came after each visit to the edge
+    pool: Suffixes | None = field(repr=False)  #: the target's new sample
     test: Callable[["Step", int], Verdict] = field(repr=False)
     log: "Log" = field(repr=False)
     index: int
+    #: the candidates that gained visits through this step, with their new counts
+    arrivals: Mapping[tuple[int, Label], int] = field(default_factory=dict, repr=False)
+    #: all the edges in use, once a round of the review is over and the sample has been reread
+    rewired: Mapping[tuple[int, Label], int] | None = field(default=None, repr=False)
+
+    @property
+    def visits(self) -> int:
+        return len(self.suffixes)
 
     @cached_property
     def before(self) -> Graph:
@@ -100,29 +103,29 @@ class Step:
     @cached_property
     def verdicts(self) -> dict[int, Verdict]:
         """The test against each safe state, spelled out on demand from the stored samples."""
-        reviewing = self.kind in ("keep", "fold")
-        rivals = [q for q in self.before.pools if not reviewing or q < self.state]
-        return {q: self.test(self, q) for q in rivals}
+        return {q: self.test(self, q) for q in self.before.pools}
 
     @property
     def closest(self) -> int:
-        """The safe state that was chosen, or else the one that came nearest."""
-        if self.kind in ("merge", "fold"):
-            return self.target
-        verdicts = self.verdicts
-        return min(verdicts, key=lambda q: verdicts[q].evidence - verdicts[q].threshold)
+        """The state whose test explains the decision best."""
+        if self.kind == "promote":
+            verdicts = self.verdicts
+            return min(verdicts, key=lambda q: verdicts[q].evidence - verdicts[q].threshold)
+        return self.before.edges[self.edge] if self.kind in ("move", "split") else self.target
 
     def __str__(self) -> str:
-        source, symbol = self.edge
-        visits, verdict = count(self.visits, "visit"), self.test(self, self.closest)
-        who = f"the candidate after {spell(symbol)} from state {source} ({visits})"
+        (source, symbol), old, new = self.edge, self.before.edges.get(self.edge), self.target
+        symbol = spell_symbol(self.suffixes.text, symbol)
+        edge = f"{symbol} of state {source} ({count(self.visits, 'visit')})"
         decision = {
-            "promote": f"Promote {who} to state {self.target}{'' if self.sure else ', on trial'}.",
-            "merge": f"Merge {who} into state {self.target}{'' if self.sure else ', a guess'}.",
-            "keep": f"Review: keep state {self.state} ({visits}).",
-            "fold": f"Review: fold state {self.state} ({visits}) into state {self.target}.",
+            "promote": f"Promote the candidate {edge} to state {new}",
+            "merge": f"Merge the candidate {edge} into state {new}",
+            "move": f"Review: move the edge {edge} from state {old} to the likelier state {new}",
+            "split": f"Review: split state {old}, giving the edge {edge} the new state {new}",
+            "fold": f"Review: state {old} is not needed, so fold the edge {edge} into state {new}",
         }[self.kind]
-        return f"{decision} Against state {self.closest}: {verdict}."
+        doubt = "" if self.sure else ", on trial" if self.kind == "promote" else ", as a best guess"
+        return f"{decision}{doubt}. Against state {self.closest}: {self.test(self, self.closest)}."
 
 
 @dataclass
@@ -149,3 +152,8 @@ def spell(label: Label) -> str:
     if isinstance(label, tuple):
         return f"({', '.join(map(spell, label))})"
     return f"{label:.12g}" if isinstance(label, float) else str(label)
+
+
+def spell_symbol(text: Text, symbol: Label) -> str:
+    """A step as "action / observation / reward"; a plain symbol as itself."""
+    return " / ".join(map(spell, symbol)) if text.has_actions else spell(symbol)

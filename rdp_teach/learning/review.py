@@ -1,99 +1,156 @@
 """A second look at the finished graph, with every visit counted.
 
-While the graph grew, each test saw only the strings that waited at one edge. Now each state knows
-all its visits. A state stays only if some path from it and from each earlier state ends in two
-states whose next steps differ significantly. This is the minimisation of an automaton, with a
-statistical test in place of equality, and it holds whatever policy made the log.
+While the graph grew, a test saw only the strings that happened to wait at one edge. Now an edge
+has many times as many visits, and they can be followed through the whole graph. In rounds:
+
+    move    an edge goes to the state from which its visits are likelier
+    split   an edge after which the graph predicts badly gets a copy of its target to itself
+    fold    a state goes if the sample loses less than ln(edges / δ) in log-likelihood without it
+
+Each change is checked by reading the whole sample again.
 """
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from .evidence import evidence
 from .merging import Merger
-from .questions import after, witness
+from .reading import Reading
 from .records import Step, Verdict
+from .suffixes import Suffixes
+
+ROUNDS = 100  # of moves and splits; data with no small automaton would go on for ever
+PATIENCE = 8  # splits in a row that may bring nothing
+
+
+class Change(NamedTuple):
+    edges: list[int]
+    targets: list[int]
+    need: float  # the log-likelihood that it must win
 
 
 class Review:
-    def __init__(self, merger: Merger, delta: float) -> None:
-        self.merger, self.text, self.edges = merger, merger.text, merger.edges
-        self.counts = merger.counts()
-        self.visits = self.counts.sum(axis=1)
-        self.counts[:, -1] *= not self.text.has_actions
-        self.tried = np.array([np.bincount(self.text.action, row) for row in self.counts])
-        n = len(self.counts)
-        self.threshold = math.log(max(1, n * np.count_nonzero(self.counts)) / delta)
-        # differ[u, v]: the strongest evidence that one answer to one action has different chances
-        self.differ = np.array(
-            [self.evidence(u, slice(None))[1].max(-1, initial=0) for u in range(n)]
-        )
-        self.differ = np.maximum(self.differ, self.differ.T)
-
-    def evidence(self, u: int, v: int | slice) -> tuple[np.ndarray, np.ndarray]:
-        codes = np.flatnonzero(self.counts[u])
-        actions = self.text.action[codes]
-        here = self.counts[u, codes], self.tried[u, actions]
-        return codes, evidence(*here, self.counts[v, codes], self.tried[v, actions])
-
-    def search(self, u: int, v: int) -> tuple[int, int, list[int]]:
-        """The nearest pair that differs when u and v follow one path, or else the most unlike."""
-        paths: dict[tuple[int, int], list[int]] = {(u, v): []}
-        pairs = [(u, v)]
-        for p, q in pairs:
-            if self.differ[p, q] > self.threshold:
-                return p, q, paths[p, q]
-            for code, target in self.edges[p].items():
-                pair = target, self.edges[q].get(code, target)
-                if pair[0] != pair[1] and pair not in paths and self.trusted(p, q, code):
-                    paths[pair] = [*paths[p, q], code]
-                    pairs.append(pair)
-        p, q = max(pairs, key=self.differ.__getitem__)
-        return p, q, paths[p, q]
-
-    def trusted(self, p: int, q: int, code: int) -> bool:
-        return min(self.counts[p, code], self.counts[q, code]) >= 5
-
-    def explain(self, step: Step, state: int) -> Verdict:
-        p, q, path = self.search(step.state, state)
-        if self.differ[p, q] <= 1e-6:
-            return Verdict(0.0, self.threshold)
-        codes, strength = map(
-            np.concatenate, zip(self.evidence(p, q), self.evidence(q, p), strict=True)
-        )
-        code = codes[strength.argmax()]
-        rest = np.unique(
-            codes[(self.text.action[codes] == self.text.action[code]) & (codes != code)]
-        )
-        codes = np.append(code, rest)
-        counts = self.counts[p, codes], self.counts[q, codes]
-        return Verdict(
-            float(self.differ[p, q]),
-            self.threshold,
-            witness(self.text, after(self.text, path), codes, *counts),
-        )
+    def __init__(self, merger: Merger, delta: float, closed: list[int]) -> None:
+        self.merger, self.text, self.delta, self.closed = merger, merger.text, delta, closed
+        self.now = Reading(self.text, merger.edges[: len(merger.pools)], merger.state_at)
+        self.tried: set[tuple] = set()
+        self.past: list[np.ndarray] = []  # the table before each round, to explain it on demand
+        self.reread = lru_cache(1)(lambda n: Reading(self.text, self.past[n]))
 
     def run(self) -> Iterator[Step]:
-        kept = np.zeros(len(self.counts), bool)
-        kept[0] = True
-        for born in [step for step in self.merger.log.steps if step.kind == "promote"]:
-            u = born.target
-            rivals = np.flatnonzero(kept & (self.differ[u] <= self.threshold)).tolist()
-            strength = {v: self.differ[self.search(u, v)[:2]] for v in rivals}
-            alike = [v for v in rivals if strength[v] <= self.threshold]
-            kept[u] = not alike
-            if alike or not born.sure:
-                yield self.merger.log.record(
-                    kind="fold" if alike else "keep",
-                    edge=born.edge,
-                    visits=int(self.visits[u]),
-                    target=min(alike, key=strength.__getitem__, default=u),
-                    state=u,
-                    sure=len(alike) <= 1,
-                    suffixes=born.suffixes,
-                    pool=born.pool,
-                    arrivals={},
-                    test=self.explain,
-                )
+        steps, fits = self.merger.log.steps, []
+        done = len(steps)
+        if not done:
+            return
+        for _ in range(ROUNDS):
+            if not self.attempt("move", self.moves()):
+                fits.append(self.now.fit)
+                idle = len(fits) > PATIENCE and fits[-1] < fits[-1 - PATIENCE] + self.price
+                if idle or not self.attempt("split", self.splits()):
+                    break
+        while self.attempt("fold", self.folds()):
+            for _ in range(ROUNDS):
+                if not self.attempt("move", self.moves()):
+                    break
+        doubtful = np.flatnonzero(self.alternatives()[1] > math.log(self.delta))
+        self.merger.guesses = set(map(self.edge, doubtful))
+        self.merger.state_at = self.now.state_at
+        yield from steps[done:]
+        del self.now
+
+    @property
+    def price(self) -> float:
+        """What a state must add to the log-likelihood to be kept."""
+        return math.log(len(self.now.source) / self.delta)
+
+    def edge(self, e: int) -> tuple[int, int]:
+        return int(self.now.source[e]), int(self.now.code[e])
+
+    def alternatives(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each edge: the best other target, its log odds, and the prior's part in them."""
+        likelihood, prior = self.now.gains
+        odds = likelihood + prior
+        odds[:, self.closed] = odds[np.isin(self.now.target, self.closed)] = -np.inf
+        best = np.arange(len(odds)), odds.argmax(axis=1)
+        return best[1], odds[best], prior[best]
+
+    def moves(self) -> list[Change]:
+        best, odds, prior = self.alternatives()
+        edges = (-odds).argsort(kind="stable")[: np.count_nonzero(odds > 1)]
+        return [Change([e], [best[e]], 1 - prior[e]) for e in edges]
+
+    def splits(self) -> list[Change]:
+        now, misfit = self.now, self.now.misfits()
+        if len({0, *now.target.tolist()}) < self.merger.max_states:
+            edges = (-misfit).argsort(kind="stable")
+            for e in edges[: np.count_nonzero(misfit > -math.log(self.delta))]:
+                if self.edge(e) not in self.tried:
+                    self.tried.add(self.edge(e))
+                    return [Change([e], [len(now.table)], -math.inf)]
+        return []
+
+    def folds(self) -> list[Change]:
+        now, (best, odds, prior) = self.now, self.alternatives()
+        entering = np.flatnonzero((now.source != now.target) & (now.target > 0))
+        loss = np.bincount(now.target[entering], (prior - odds)[entering], len(now.table))
+        changes, busy = [], set()
+        for q in loss.argsort(kind="stable")[: np.count_nonzero(loss < 2 * self.price)]:
+            edges = entering[now.target[entering] == q]
+            change = Change(edges.tolist(), best[edges].tolist(), -self.price)
+            # Folds in one round must not depend on each other.
+            if len(edges) and self.is_new(change) and not busy & {q, *change.targets}:
+                busy |= {q, *change.targets}
+                changes.append(change)
+        return changes
+
+    def key(self, change: Change) -> tuple:
+        return *((self.edge(e), self.now.size[e]) for e in change.edges), *change.targets
+
+    def is_new(self, change: Change) -> bool:
+        return self.key(change) not in self.tried
+
+    def attempt(self, kind: str, changes: list[Change]) -> bool:
+        """Make as many of the changes at once as the sample bears out. False if there are none."""
+        now, changes = self.now, list(filter(self.is_new, changes))
+        batch = changes
+        while batch:
+            table = now.table.copy()
+            if kind == "split":
+                table = np.vstack([table, table[now.target[batch[0].edges]]])
+            for edges, targets, _ in batch:
+                if kind == "fold":
+                    table[table == now.target[edges[0]]] = targets[now.size[edges].argmax()]
+                table[now.source[edges], now.code[edges]] = targets
+            then = Reading(self.text, table)
+            if then.fit - now.fit > sum(change.need for change in batch):
+                self.record(kind, batch, then)
+                self.now = then
+                break
+            if len(batch) == 1:
+                self.tried.add(self.key(batch[0]))
+            batch = batch[: len(batch) // 2]
+        return bool(changes)
+
+    def record(self, kind: str, batch: list[Change], then: Reading) -> None:
+        named, self.past = self.merger.named, [*self.past, self.now.table]
+        ends = np.transpose([then.source, then.code, then.target]).tolist()
+        rewired = {named((q, code)): target for q, code, target in ends}
+        moved = [pair for change in batch for pair in zip(*change[:2], strict=True)]
+        for e, target in moved:
+            visits = Suffixes(self.text, self.now.positions(e))
+            self.merger.log.record(
+                kind=kind,
+                edge=named(self.edge(e)),
+                target=int(target),
+                sure=True,
+                suffixes=visits,
+                pool=visits if kind == "split" else None,
+                rewired=rewired if e == moved[-1][0] else None,
+                test=partial(self.explain, len(self.past) - 1, e),
+            )
+
+    def explain(self, round_: int, e: int, _: Step, state: int) -> Verdict:
+        return self.reread(round_).verdict(e, state, self.delta)

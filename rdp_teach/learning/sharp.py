@@ -1,34 +1,30 @@
-"""The default test."""
+"""The default test: bold while the graph grows, then checked by a review.
+
+Two samples are distinct if they answer one of the questions in `questions.py` too differently:
+
+    evidence > ln( (1 + c·√m / 90) / δ )      for c answers compared and m visits
+
+The bar is low on purpose. A needless state is easy to remove later, while a wrong merge spoils
+every test after it. δ is held to by the review, in `review.py`.
+"""
 
 import math
-import os
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from ..models import checks
-from .evidence import evidence, surprise
+from ..models import RESET, checks
+from .endings import Endings
+from .evidence import agreement, evidence
+from .habits import Habits
 from .merging import Candidate, Merger, Test
-from .questions import FIRST, LATER, PATH, Questions
+from .questions import Questions, Table
 from .records import Step, Verdict
 from .review import Review
 from .suffixes import Suffixes, Text
 
-P = dict(
-    pi0=0.8,
-    path=2.0,
-    first=1.0,
-    later=0.3,
-    c=1.0,
-    bound=3.0,
-    sure=3.0,
-    sib=8.0,
-    new=(6, 3, 1),
-    lw=1.0,
-)
-P.update(eval(os.environ.get("SHARP", "{}")))
+LEAST = 3.0  # no δ lowers the bar below this, or single visits would become states
 
 
 class Sharp(Test):
@@ -36,105 +32,86 @@ class Sharp(Test):
 
     def __init__(self, text: Text, delta: float) -> None:
         self.text, self.delta = text, checks.fraction(delta, "delta", "(0, 1)")
-        self.questions = Questions(text)
-        self.tally = lru_cache(256)(self.questions.tally)
-        self.counted: list[Suffixes] = []
-        self.first = np.zeros((16, text.end + 1))
-        self.tried = np.zeros((16, text.end + 1))
-        self.seen: dict[int, set[int]] = defaultdict(set)
-        self.sibling: dict[tuple[int, int], int] = {}
-        self.wins = np.array([[P["sib"], 0.5, 0.5], [0, 2, 1], [0, 0, 1.0]])
+        self.questions, self.habits = Questions(text), Habits(text)
+        self.endings, self.end = Endings(text, delta), -1  # the state for ends, once there is one
+        # No ordinary edge may lead to the end, or to a start that only waits for RESET.
+        resets = text.has_actions and any(symbol[0] is RESET for symbol in text.alphabet)
+        self.closed = [0] if resets else []
+        self.tally = lru_cache(512)(self.questions.tally)
+        self.next = np.zeros((2, 8, text.width))  # each state's `next_step`
 
-    def compare(self, u, v):
+    def compare(self, u: Suffixes, v: Suffixes) -> tuple[float, float, Table | None, int]:
+        """The strongest evidence, the threshold, and the table and row that it comes from."""
         table = self.questions.table(self.tally(u), self.tally(v))
         if table is None:
-            return 0.0, 0.0, math.log(1 / self.delta), None, 0
-        cell, question, a, b, ea = table
-        m, n = np.bincount(question, a), np.bincount(question, b)
-        answers = np.bincount(question)
-        cells = evidence(a, m[question], b, n[question], ea)
-        row = int(cells.argmax())
-        g = np.bincount(question, surprise(a, ea) + surprise(b, a + b - ea))
-        size = m * n / (m + n)
-        factor = g - np.maximum(answers - 1, 1) / 2 * np.log1p(P["c"] * size)
-        key = cell[np.cumsum(answers) - 1]
-        kind = key >> 61
-        top = key < self.questions.width
-        weight = np.minimum(size, 50) * (answers > 1) * ~top
-        total = np.bincount(kind, weight, 3)
-        prior = (
-            np.minimum(
-                0.5,
-                np.array([P["path"], P["first"], P["later"]])[kind] * weight / (total[kind] + 1e-9),
-            )
-            + 1e-300
-        )
-        terms = np.logaddexp(np.log1p(-prior), np.log(prior) + factor)
-        terms[top | (answers == 1)] = 0
-        later = kind == LATER
-        odds = terms[~later].sum() + (terms[later].max() if later.any() else 0)
-        asked = max(1, int((answers - 1).sum()))
-        return odds, cells[row], math.log(2 * asked * self.text.end / self.delta), table, row
+            return 0.0, LEAST, None, 0
+        _, question, a, b, expected = table
+        m, n = np.bincount(question, a)[question], np.bincount(question, b)[question]
+        strength = evidence(a, m, b, n, expected).round(6)  # so that ties are ties on any machine
+        row, compared = int(strength.argmax()), len(question) - question[-1] - 1
+        bar = math.log((1 + compared * math.sqrt(len(u)) / 90) / self.delta)
+        return abs(float(strength[row])), max(LEAST, bar), table, row
 
     def verdict(self, u: Suffixes, v: Suffixes) -> Verdict:
-        _, e, t, table, row = self.compare(u, v)
-        return Verdict(float(e), t, table and self.questions.witness(table, row))
+        strength, bar, table, row = self.compare(u, v)
+        if table is None:
+            return Verdict(strength, bar)
+        if strength <= bar:  # the largest difference is mere luck: show the fullest question
+            _, question, a, b, _ = table
+            m, n, answers = (np.bincount(question, x)[question] for x in (a, b, None))
+            row = int(np.lexsort((a + b, np.minimum(m, n), answers > 1))[-1])
+        return Verdict(strength, bar, self.questions.witness(table, row))
 
-    def first_steps(self, u):
-        c = np.bincount(self.text.codes[u.positions], minlength=self.text.end + 1)
-        c[-1] *= not self.text.has_actions
-        return c, np.bincount(self.text.action, c)[self.text.action]
+    def next_step(self, u: Suffixes) -> tuple[np.ndarray, np.ndarray]:
+        """How often each code came first, and how often its action was tried."""
+        counts = np.bincount(self.text.codes.take(u.positions), minlength=self.text.width)
+        counts[-1] *= not self.text.has_actions
+        return counts, self.text.tries(counts)
 
     def choose(self, u: Suffixes, candidate: Candidate, merger: Merger) -> tuple[int, bool]:
-        pools, k = merger.pools, len(merger.pools)
-        if k > len(self.first):
-            self.first, self.tried = np.vstack([self.first] * 2), np.vstack([self.tried] * 2)
-        q = merger.log.steps[-1].target if merger.log.steps else 0
-        self.first[q], self.tried[q] = self.first_steps(pools[q])
-        a, m = self.first_steps(u)
-        cols = np.flatnonzero(a)
-        a, m, b, n = a[cols], m[cols], self.first[:k, cols], self.tried[:k, cols]
-        # full G over the candidate's answers; the rest of each action is one lump
-        share = m / (m + n)
-        g = surprise(a, (a + b) * share) + surprise(b, (a + b) * (1 - share))
-        lead = np.flatnonzero(np.diff(self.text.action[cols], prepend=-1))
-        if len(cols):
-            rest = n[:, lead] - np.add.reduceat(b, lead, axis=1)
-            g = np.add.reduceat(g, lead, axis=1) + surprise(rest, rest * (1 - share[:, lead]))
-            df = np.maximum(np.diff(lead, append=len(cols)) - (rest == 0), 1)
-            factor = g - df / 2 * np.log1p(P["c"] * (share * n)[:, lead])
-            one = np.logaddexp(math.log(1 - P["pi0"]), math.log(P["pi0"]) + factor).sum(axis=1)
-        else:
-            one = np.zeros(k)
-
-        o = int(self.text.observation[candidate[1]])
-        group = np.full(k, 2)
-        group[list(self.seen[o])] = 1
-        sibling = self.sibling.get((candidate[0], o))
-        if sibling is not None:
-            group[sibling] = 0
-        situation = group.min()
-        prior = self.wins[situation][group] / np.bincount(group)[group]
-        score = np.log(prior / prior.sum()) - one
-        new = -P["new"][situation]
-        best, alike = -np.inf, False
-        for q in np.argsort(-score, kind="stable").tolist():
-            if score[q] + P["bound"] < max(best, new - 3):
-                break
-            odds, e, t, _, _ = self.compare(u, pools[q])
-            score[q] -= odds
-            best = max(best, score[q])
-            alike |= e <= t
-        total, target = np.logaddexp.reduce(score), int(score.argmax())
-        if total < new and not merger.full:
-            target, sure = k, not alike
-        else:
-            sure = bool(score[target] - total > math.log(1 - self.delta))
-            self.wins[situation, group[target]] += 1
-        self.seen[o].add(target)
-        self.sibling.setdefault((candidate[0], o), target)
+        last = merger.log.steps[-1].target if merger.log.steps else 0  # only its pool has changed
+        if last == self.next.shape[1]:
+            self.next = np.hstack([self.next, self.next])
+        self.next[:, last] = self.next_step(merger.pools[last])
+        if self.endings.ended(u, candidate[1]) and (self.end >= 0 or not merger.full):
+            if self.end < 0:
+                self.end = len(merger.pools)
+                self.closed.append(self.end)
+            return self.end, True
+        target, sure = self.likeliest(u, candidate, merger)
+        self.habits.add(*candidate, target, len(u))
         return target, sure
+
+    def likeliest(self, u: Suffixes, candidate: Candidate, merger: Merger) -> tuple[int, bool]:
+        """Screen all states by their next step; then test the rest in full, best first."""
+        k, (a, m) = len(merger.pools), self.next_step(u)
+        shown = a.nonzero()[0]
+        b, n = self.next[:, :k, shown]
+        fit = agreement(a[shown], m[shown], b, n)
+        score = (fit + np.log(self.habits.prior(*candidate, k))).round(6)
+        if self.habits.knows(candidate[1]):
+            possible = fit > -2
+        else:  # an observation never met before needs a reason to join an old state
+            possible = (fit > -1) & (n.any(axis=1) | (not len(shown)))
+        possible[self.closed], score[self.closed] = False, -np.inf
+
+        ranking, scores = (-score).argsort(kind="stable"), [(-math.inf, -k), (-math.inf, -k)]
+        for q in ranking[possible[ranking]].tolist():
+            if score[q] <= max(scores)[0]:  # the full test can only lower a score
+                scores.append((score[q], -k))
+                break
+            strength, bar, _, _ = self.compare(u, merger.pools[q])
+            if strength <= bar:
+                scores.append((score[q] - max(0, strength - bar - math.log(self.delta)), -q))
+        second, best = sorted(scores)[-2:]
+        if best[0] > -math.inf:
+            return -best[1], bool(best[0] - second[0] > -math.log(self.delta))
+        if merger.full:
+            return int(ranking[0]), False
+        screened = [q for q in np.flatnonzero(~possible & (fit > -12)) if q not in self.closed]
+        tests = (self.compare(u, merger.pools[q]) for q in screened)
+        return k, all(strength > bar for strength, bar, _, _ in tests)
 
     def review(self, merger: Merger) -> Iterator[Step]:
         self.tally.cache_clear()
-        return Review(merger, self.delta).run()
+        return Review(merger, self.delta, self.closed).run()

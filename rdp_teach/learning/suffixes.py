@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -32,13 +31,30 @@ class Text:
         action, observation = (_numbered([part[i] for part in parts]) for i in (0, 1))
         order = np.argsort(action, kind="stable")  # so one action's outcomes are neighbours
         self.alphabet = tuple(sample.alphabet[i] for i in order)
-        self.end = len(order)
-        self.action = np.append(action[order], action.max(initial=0) + self.has_actions)
+        self.end, self.width = len(order), len(order) + 1
+        self.action = np.append(
+            action[order], action.max(initial=-1) + 1 if self.has_actions else 0
+        )
         self.observation = np.append(observation[order], observation.max(initial=-1) + 1)
+        self.heads = np.flatnonzero(np.diff(self.action, prepend=-1))  # each action's first code
+        self.head = self.heads[self.action]
         recoded = np.argsort(order).astype(np.int16)[sample.symbols]
         self.codes = np.insert(recoded, sample.offsets[1:], self.end)
         self.starts = sample.offsets[:-1] + np.arange(len(sample))
         self.ends = self.starts + sample.lengths
+
+    def left(self, positions: np.ndarray) -> np.ndarray:
+        """How many symbols the string still has from each position."""
+        return self.ends[self.ends.searchsorted(positions)] - positions
+
+    def counts(self, state_at: np.ndarray, states: int) -> np.ndarray:
+        """How often each state read each code, given the state that read each position."""
+        cells = state_at.astype(np.int32) * self.width + self.codes
+        return np.bincount(cells, minlength=states * self.width).reshape(states, -1)
+
+    def tries(self, counts: np.ndarray) -> np.ndarray:
+        """For each code, the total count of the codes that share its action."""
+        return np.add.reduceat(counts, self.heads, axis=-1)[..., self.action]
 
 
 def _numbered(labels: list[Label]) -> np.ndarray:
@@ -67,10 +83,9 @@ class Suffixes:
     def __len__(self) -> int:
         return len(self.positions)
 
-    @cached_property
+    @property
     def lengths(self) -> np.ndarray:
-        ends = self.text.ends
-        return (ends[ends.searchsorted(self.positions)] - self.positions).astype(np.int32)
+        return self.text.left(self.positions)
 
     def __iter__(self) -> Iterator[tuple[Label, ...]]:
         codes, spell = self.text.codes, self.text.alphabet.__getitem__
@@ -79,6 +94,18 @@ class Suffixes:
 
     def __repr__(self) -> str:
         return f"Suffixes({len(self):,})"
+
+
+def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges start, start + 1, …, each of its own length, laid end to end."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which values start a run of equal ones, and the number of each value's run."""
+    new = np.ones(len(ordered), bool)
+    new[1:] = ordered[1:] != ordered[:-1]
+    return new, new.cumsum() - 1
 
 
 def suffixes_after(sample: Strings, *prefixes: list[Label]) -> list[Suffixes]:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from .. import drawing
 from ..learning import OwnTest, Suffixes, Verdict
-from ..learning.estimation import _test as make_test
+from ..learning.estimation import make_test
 from ..measures import parameters
 from ..models import RDP, checks
 from ..models.checks import Label

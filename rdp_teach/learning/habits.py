@@ -1,0 +1,38 @@
+"""Where an edge probably leads, before its own visits are looked at.
+
+In an RDP the next state depends on the observation, not on the action or the reward. A log may
+break that rule, so here it is only a prior, which a few contrary visits overturn.
+"""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from .suffixes import Text
+
+HERE = 0.9  # where the same observation leads from the same state
+ANYWHERE = 0.09  # where it leads from any state
+
+
+class Habits:
+    def __init__(self, text: Text) -> None:
+        self.observation = text.observation.tolist()
+        self.here: dict[tuple[int, int], Counter] = defaultdict(Counter)
+        self.anywhere: dict[int, Counter] = defaultdict(Counter)
+
+    def add(self, state: int, code: int, target: int, visits: int) -> None:
+        self.here[state, self.observation[code]][target] += visits
+        self.anywhere[self.observation[code]][target] += 1
+
+    def knows(self, code: int) -> bool:
+        return bool(self.anywhere[self.observation[code]])
+
+    def prior(self, state: int, code: int, states: int) -> np.ndarray:
+        """A weight for each target; only their ratios matter."""
+        o = self.observation[code]
+        prior = np.full(states, (1 - HERE - ANYWHERE) / states)
+        for weight, targets in (HERE, self.here[state, o]), (ANYWHERE, self.anywhere[o]):
+            total = targets.total()
+            for target, n in targets.items():
+                prior[target] += weight * n / total
+        return prior

@@ -1,0 +1,162 @@
+"""The whole sample as a complete automaton reads it, and how well the automaton explains it.
+
+If the automaton is right, what an action shows depends on the state alone. That holds whatever
+policy made the log and wherever its episodes were cut, and so does everything here.
+"""
+
+import math
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+from scipy import sparse
+
+from .evidence import evidence
+from .habits import Habits
+from .questions import HORIZON, witness
+from .records import Verdict
+from .suffixes import Text, runs, spans
+
+WINDOWS = 1, 3, HORIZON  # how many steps after an edge to look for a misfit
+VISITS = 400  # of each edge, to try other targets on
+HOPELESS = -15  # nats; a target that starts this far behind is not followed further
+
+
+class Reading:
+    """Edge e goes from `source[e]` on `code[e]` to `target[e]`, and has `size[e]` visits."""
+
+    def __init__(self, text: Text, table: np.ndarray, state_at: np.ndarray | None = None) -> None:
+        if state_at is None:
+            rows = table.tolist()
+            states = accumulate(text.codes.data, lambda q, code: rows[q][code], initial=0)
+            state_at = np.fromiter(states, np.int16, len(text.codes))
+        self.text, self.state_at = text, state_at
+        self.counts = counts = text.counts(state_at, len(table))
+        self.tries = text.tries(counts)
+        self.source, self.code = counts[:, :-1].nonzero()
+        self.target, self.size = table[self.source, self.code], counts[self.source, self.code]
+
+        # An edge that nothing used copies the busiest one with its observation, in its own state
+        # if possible. The end of a string leads back to the start.
+        order = self.size.argsort(kind="stable")
+        seen = text.observation[self.code[order]]
+        guess = np.zeros((len(table), text.observation[-1] + 1), np.int16)
+        guess[:, seen] = self.target[order]
+        guess[self.source[order], seen] = self.target[order]
+        self.table = guess[:, text.observation]
+        self.table[self.source, self.code] = self.target
+
+        # The log chance of a code in a state: for a newcomer, and for one of the state's own
+        # visits, which must not vouch for itself.
+        usual = counts.sum(axis=0) / self.tries.sum(axis=0)
+        self.new = np.log((counts + usual) / (self.tries + 1))
+        self.own = np.log(((counts - 1).clip(0) + usual) / self.tries.clip(1))
+        if text.has_actions:
+            self.new[:, -1] = self.own[:, -1] = 0
+        self.fit = float((counts * self.own).sum())  # the leave-one-out log-likelihood
+
+    @cached_property
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
+        """The position after every visit, edge by edge, and where each edge's visits start."""
+        edges = len(self.source)
+        number = np.full(self.counts.shape, edges, np.min_scalar_type(edges))
+        number[self.source, self.code] = np.arange(edges)
+        order = number[self.state_at, self.text.codes].argsort(kind="stable")
+        return order.astype(np.int32) + 1, self.size.cumsum() - self.size
+
+    def positions(self, e: int) -> np.ndarray:
+        after, first = self._sorted
+        return after[first[e] : first[e] + self.size[e]].copy()
+
+    def visits(self, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Up to `most` visits of each edge, evenly spread: the edge, the position after it, and
+        the steps until that edge comes again, so that no step counts twice for one edge."""
+        (after, first), size = self._sorted, np.minimum(self.size, most)
+        edge = np.arange(len(size)).repeat(size)
+        nth = spans(0 * size, size) * self.size[edge] // size[edge]
+        at = after[first[edge] + nth].astype(int)
+        again = np.where(nth + 1 < self.size[edge], after[first[edge] + nth + 1] - at, HORIZON)
+        left = self.text.left(at) + (not self.text.has_actions)
+        return edge, at, np.minimum(left, again).clip(max=HORIZON)
+
+    @cached_property
+    def gains(self) -> tuple[np.ndarray, np.ndarray]:
+        """[e, q]: the log-likelihood won if edge e led to state q, and the log prior won."""
+        codes, edges = self.text.codes, np.arange(len(self.source))
+        habits, prior = Habits(self.text), np.empty((len(edges), len(self.table)))
+        ends = np.transpose([self.source, self.code, self.target, self.size]).tolist()
+        for e in (-self.size).argsort(kind="stable").tolist():
+            prior[e] = habits.prior(ends[e][0], ends[e][1], len(self.table))
+            habits.add(*ends[e])
+        prior = np.log(prior / prior[edges, self.target, None])
+
+        # The next step alone, for every edge and state at once.
+        edge, at, length = self.visits(VISITS)
+        size = np.bincount(edge)
+        shape, rows = (len(edges), self.text.width), np.append(0, size.cumsum())
+        gain = sparse.csr_array((np.ones(len(at)), codes[at], rows), shape) @ self.new.T + prior
+        gain -= np.bincount(edge, self.own[self.target[edge], codes[at]])[:, None]
+        gain[:, ~self.counts[:, : self.text.width - self.text.has_actions].any(axis=1)] = -np.inf
+        gain[edges, self.target] = -np.inf
+
+        # From the few hopeful states, follow each visit until it rejoins the present reading.
+        ranking = (-gain).argsort(axis=1, kind="stable")[:, :8]
+        e, rank = (gain[edges[:, None], ranking] > HOPELESS).nonzero()
+        target, visit = ranking[e, rank], spans(rows[e], size[e])
+        total, trial = gain[e, target], np.arange(len(e)).repeat(size[e])
+        q, i, stop = target[trial], at[visit], (at + length)[visit]
+        while len(i):
+            q, i = self.table[q, codes.take(i)], i + 1
+            old = self.state_at.take(i, mode="clip")
+            on = ((i < stop) & (q != old) & (total.take(trial) > 2 * HOPELESS)).nonzero()[0]
+            q, i, stop, trial, code = q[on], i[on], stop[on], trial[on], codes.take(i[on])
+            total += np.bincount(trial, self.new[q, code] - self.own[old[on], code], len(e))
+        gain = gain.clip(max=2 * HOPELESS)
+        gain[e, target] = total
+        return (gain - prior).round(6), prior.round(6)
+
+    def misfits(self) -> np.ndarray:
+        """For each edge, the strongest evidence that states behave otherwise after it than
+        elsewhere, less the log of the number of comparisons made."""
+        text, cells, worst = self.text, self.counts.size, np.full(len(self.source), -np.inf)
+        # Only an action with more than one outcome can show a difference.
+        varied = (self.counts < self.tries)[self.state_at, text.codes]
+        cell_at = self.state_at[varied].astype(np.int32) * text.width + text.codes[varied]
+        rank = np.append(0, varied.cumsum(dtype=np.int32))
+        budget = int(np.clip(len(text.codes), 400_000, 4_000_000))  # steps for each window
+        edge, at, length = self.visits(max(VISITS, budget // len(worst)) if len(cell_at) else 0)
+        for window in WINDOWS:
+            low = rank[at]
+            many = rank[at + length.clip(max=window)] - low
+            few = slice(None, None, int(many.sum()) // budget + 1)
+            keys = (edge[few] * cells).repeat(many[few]) + cell_at.take(spans(low[few], many[few]))
+            keys, a = np.unique(keys, return_counts=True)
+            e, cell = np.divmod(keys, cells)
+            question = runs(keys - cell % text.width + text.head[cell % text.width])[1]
+            m = np.bincount(question, a)[question]
+            b, n = self.counts.take(cell) - a, self.tries.take(cell) - m
+            compared = math.log(max(1, np.count_nonzero(n)))
+            np.maximum.at(worst, e, evidence(a, m, b, n).round(6) - compared)
+        return worst
+
+    def verdict(self, e: int, state: int, delta: float) -> Verdict:
+        """Read edge e's visits from `state`, and compare them with all the other steps."""
+        text, (edge, at, length) = self.text, self.visits(5 * VISITS)
+        at, length, q = at[edge == e], length[edge == e], np.full(np.sum(edge == e), state)
+        here, there, verdicts = np.zeros_like(self.counts), self.counts.copy(), [Verdict(0.0, 1.0)]
+        for t in range(HORIZON):
+            at, length, q = at[length > t], length[length > t], q[length > t]
+            code = text.codes[at + t]
+            np.add.at(here, (q, code), 1)
+            np.add.at(there, (self.state_at[at + t], code), -1)
+            q = self.table[q, code]
+            if t + 1 in WINDOWS and here.any():
+                m, n, cells = text.tries(here), text.tries(there), here.nonzero()
+                strength = evidence(here[cells], m[cells], there[cells], n[cells]).round(6)
+                p, code = (index[strength.argmax()] for index in cells)
+                rest = np.flatnonzero((text.action == text.action[code]) & (here[p] + there[p] > 0))
+                codes = np.append(code, rest[rest != code])
+                when = f"read on to state {p}" if t else "at once"
+                said = witness(text, when, codes, here[p, codes], there[p, codes])
+                verdicts.append(Verdict(abs(strength.max()), math.log(len(strength) / delta), said))
+        return max(verdicts[1:] or verdicts, key=lambda v: v.evidence - v.threshold)
