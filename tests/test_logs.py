@@ -55,9 +55,14 @@ def test_labels_are_not_changed(file, labels):
 
 
 def test_plain_numbers_are_numbers(file):
-    text = HEADER + "1,0,-2.5,1\n1,12,3,1\n"
+    text = HEADER + "1,0,-2.5,0.5\n1,12,3,1\n"
     for variant in text, text.replace(",", ";").replace(".", ","):
-        assert repr(rt.read_episodes(file(variant))[0]) == "[(0, -2.5, 1.0), (12, 3, 1.0)]"
+        assert repr(rt.read_episodes(file(variant))[0]) == "[(0, -2.5, 0.5), (12, 3, 1.0)]"
+
+
+def test_commas_and_points_in_a_tab_separated_file(file):
+    text = HEADER.replace(",", "\t") + "1\tup\t1,2\t1.125\n"
+    assert rt.read_episodes(file(text))[0] == [("up", "1,2", 1.125)]
 
 
 def test_mapped_columns(file):
@@ -105,6 +110,7 @@ def test_frames_and_files_round_trip(tmp_path):
         (CLEAN.replace(",", ";").replace("0.5", "1,000"), "row 2.*thousands or decimals"),
         (CLEAN.replace("0.5", '"1,000"'), "row 2.*decimal mark"),
         (CLEAN.replace("reward", "reward,reward"), "2 columns are called 'reward'"),
+        (CLEAN.replace("left", '"left', 1).replace("right", 'right"'), "row 2.*stray quotation"),
         (CLEAN.replace("right", "RESET"), "row 3: 'RESET' must come first"),
         ("step," + HEADER + "1,1,a,b,0\n1,1,a,b,0\n", "row 3: the episode already has this 'step'"),
         ("terminated," + HEADER + "yes,1,a,b,0\nno,1,a,b,0\n", "row 3: the episode goes on"),
@@ -125,7 +131,7 @@ def test_faults_in_other_sources(file, tmp_path):
     for second, message in [
         (row[:20], "line 2 is not JSON"),
         (row.replace('"action": 1, ', ""), "line 2, column 'action': the cell is empty"),
-        (row.replace('"action": 1', '"action": {}'), "line 2, column 'action': a dict"),
+        (row.replace('"action": 1', '"action": [{}]'), "line 2, column 'action': a dict"),
     ]:
         with pytest.raises(ValueError, match=message):
             rt.read_episodes(file(row + second, "log.jsonl"))

@@ -37,7 +37,8 @@ def number_reader(cells: Sequence[Any], marks: str) -> Callable[[Any], float]:
         cell = cell.replace("−", "-")  # the typesetter's minus
         if not _NUMBER.fullmatch(cell):
             raise ValueError(f"{cell!r} is not a number")
-        if marks[1:] and not clear and _GROUPED.fullmatch(cell):
+        unusual = marks[0] == "," or "," in cell
+        if marks[1:] and unusual and not clear and _GROUPED.fullmatch(cell):
             raise ValueError(f"{cell!r} may hold thousands or decimals; pass decimal='.' or ','")
         if set(cell) & set(".,") - {mark}:
             raise ValueError(

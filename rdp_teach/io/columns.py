@@ -27,6 +27,10 @@ class Layout:
     reset: Label
     actions: tuple[Label, ...]
 
+    def __post_init__(self) -> None:
+        if not _names(self.action) or len(_names(self.reward)) != 1:
+            raise ValueError("action must name a column or several, and reward exactly one")
+
     @property
     def required(self) -> list[Label]:
         roles = self.episode, self.action, self.observation, self.reward
@@ -48,7 +52,7 @@ def to_episodes(table: Table, layout: Layout, decimal: str | None) -> Episodes:
         if name == layout.action and layout.reset is not None:
             marker = str(layout.reset) if table.text else layout.reset
             plain = [value for value in values if value != marker]
-        read = as_labels(plain, marks[-1]) if table.text else plain
+        read = as_labels(plain, label_mark) if table.text else plain
         meaning = dict(zip(plain, read, strict=True))
         return Column(codes, [meaning.get(value, RESET) for value in values])
 
@@ -60,6 +64,9 @@ def to_episodes(table: Table, layout: Layout, decimal: str | None) -> Episodes:
         return name is not None and (name != usual or table.has(name))
 
     reward = numbers(layout.reward, repeats=True)
+    # The label 1,2 may be a cell of a grid. It is a number only in a file of decimal commas.
+    commas = table.text and "," in "".join(table.column(layout.reward).values)
+    label_mark = decimal or ("," if commas else ".")
     action = role(layout.action)
     observation = role(layout.observation) if _names(layout.observation) else reward
     check_repeats(observation.values, rows, "the observation")

@@ -31,7 +31,7 @@ class Table:
     frame: pd.DataFrame  #: indexed by each row's place in the source
     unit: str = "row"  #: what such a place is called
     text: bool = False  #: whether every cell came as text
-    marks: str = "."  #: the decimal marks that may be in use
+    marks: str = "."  #: the decimal marks that may be in use, likeliest first
 
     def __post_init__(self) -> None:
         _check_rows(len(self.frame))
@@ -87,6 +87,8 @@ class Table:
             raise ValueError(f"a {cell.kind} cannot be a label; use a list, or several columns")
         if _is_blank(cell):
             raise ValueError("the cell is empty")
+        if self.text and "\n" in cell.strip():
+            raise ValueError("the cell runs over several lines; is there a stray quotation mark?")
         return cell.strip() if self.text else checks.label(cell, "it")
 
 
@@ -136,7 +138,7 @@ def from_delimited(file: TextIO, names: Sequence[Label]) -> Table:
     except pd.errors.ParserError as error:
         raise ValueError(str(error).split("C error: ")[-1].strip()) from None
     frame = frame.set_axis(header, axis=1).set_axis(frame.index + i + 1).iloc[1:]
-    return Table(frame, text=True, marks="." if separator == "," else ".,")
+    return Table(frame, text=True, marks={",": ".", ";": ",."}.get(separator, ".,"))
 
 
 def from_json_lines(file: TextIO) -> Table:
@@ -200,7 +202,8 @@ def _missing(names: Sequence[Label], header: Iterable[Label]) -> str:
 
 def _hashable(cell: Any) -> Any:
     if isinstance(cell, list | tuple | np.ndarray):
-        return tuple(map(_hashable, cell))
+        parts = tuple(map(_hashable, cell))
+        return next((part for part in parts if isinstance(part, _Unusable)), parts)
     return _Unusable(type(cell).__name__) if isinstance(cell, dict | set) else cell
 
 

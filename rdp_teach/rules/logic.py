@@ -18,7 +18,7 @@ Debt: TypeAlias = frozenset[frozenset[tuple[Formula, bool]]]
 
 PAID: Debt = frozenset([frozenset()])
 FAILED: Debt = frozenset()
-MAX_LENGTH, MAX_OPTIONS = 500, 500
+MAX_LENGTH, MAX_OPTIONS, MAX_IFFS = 500, 500, 12
 
 GRAMMAR = r"""
 ?path: seq | path "+" seq -> choice
@@ -129,6 +129,9 @@ def _parse(text: str, names: set[str]) -> Formula:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the formula passes the limit of {MAX_LENGTH} characters")
 
+    if text.count("<->") > MAX_IFFS:
+        raise ValueError(f"the formula passes the limit of {MAX_IFFS} signs <->")
+
     def build(tree: Any, place: str) -> Formula:
         """`place` is what may stand here: a formula, a path, or a step (a test of one letter)."""
         op, parts = str(tree.data), tree.children
@@ -145,7 +148,7 @@ def _parse(text: str, names: set[str]) -> Formula:
             r, f = build(parts[0], "path"), build(parts[1], "formula")
             return (op, r, f) if op == "diamond" else ("not", ("diamond", r, ("not", f)))
         fs = [build(part, "formula" if place == "formula" else "step") for part in parts]
-        if op == "iff":
+        if op == "iff":  # this doubles the formula
             return "or", ("and", *fs), ("not", ("or", *fs))
         return ("or", ("not", fs[0]), fs[1]) if op == "implies" else (op, *fs)
 

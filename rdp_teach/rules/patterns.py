@@ -27,7 +27,7 @@ def regex(pattern: str, letter: Callable[[Label], str] | Mapping[Label, str] = s
 
     _check(pattern)
     try:
-        nfa = NFA.from_regex(pattern, input_symbols=LETTERS).eliminate_lambda()
+        nfa = NFA.from_regex(pattern, input_symbols=LETTERS)
     except (AutomatonException, RegexException) as error:
         raise ValueError(f"cannot read the pattern {pattern!r}: {error}") from None
 
@@ -40,10 +40,20 @@ def regex(pattern: str, letter: Callable[[Label], str] | Mapping[Label, str] = s
             )
         return found
 
-    def step(states: frozenset, letter: str) -> frozenset:
+    def targets(states: frozenset, letter: str) -> frozenset:
         return frozenset(t for q in states for t in nfa.transitions.get(q, {}).get(letter, ()))
 
-    start, final = frozenset([nfa.initial_state]), nfa.final_states
+    def closure(states: frozenset) -> frozenset:
+        """Add what empty moves reach. Removing them beforehand would take cubic time."""
+        new = states
+        while new := targets(new, "") - states:
+            states |= new
+        return states
+
+    def step(states: frozenset, letter: str) -> frozenset:
+        return closure(targets(states, letter))
+
+    start, final = closure(frozenset([nfa.initial_state])), nfa.final_states
     return Condition(f"regex({pattern!r})", start, spell, step, lambda qs: bool(qs & final))
 
 
