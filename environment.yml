@@ -1,0 +1,21 @@
+name: rdp-teach
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - gymnasium>=1.0
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - lark>=1.2
+  - matplotlib-base>=3.8
+  - numpy>=2.0
+  - pandas>=2.2.2
+  - pillow>=10
+  - pygraphviz>=2
+  - python-graphviz>=0.20
+  - scipy>=1.13
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - -e .[gym]

@@ -1,0 +1,58 @@
+"""rdp-teach [DIR]: copy the lessons to a folder, and open them in JupyterLab."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .checkup import check
+from .lessons import copy_lessons
+
+FIRST = "00_tour.ipynb"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="rdp-teach",
+        description="Copy the lessons to DIR and open JupyterLab. Your edits are always kept.",
+        epilog="JupyterLab's own options go after --, as in: rdp-teach DIR -- --no-browser",
+    )
+    parser.add_argument(
+        "folder", metavar="DIR", nargs="?", default="my-lessons", help="default: my-lessons"
+    )
+    parser.add_argument("--no-launch", action="store_true", help="only copy the lessons")
+    parser.add_argument("--check", action="store_true", help="only test the installation")
+    words = list(sys.argv[1:] if argv is None else argv)
+    cut = words.index("--") if "--" in words else len(words)
+    args = parser.parse_args(words[:cut])
+    if args.check:
+        return 0 if check(say) else 1
+
+    folder = Path(args.folder).expanduser().absolute()
+    try:
+        notes = copy_lessons(folder)
+    except OSError as error:
+        parser.exit(1, f"rdp-teach: cannot copy the lessons to {folder}: {error}\n")
+    say("\n".join([*notes, f"The lessons are in {folder}"]))
+    if not args.no_launch:
+        launch(folder, words[cut + 1 :])
+    return 0
+
+
+def launch(folder: Path, options: Sequence[str]) -> None:
+    """Run JupyterLab in this process, so that its kernels have this Python and its packages."""
+    from jupyterlab.labapp import LabApp
+
+    # Containers often have no user but root. The server still listens locally and wants a token.
+    ours = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST}"]
+    LabApp.launch_instance([*ours, "--allow-root", *options])
+
+
+def say(text: str) -> None:
+    """Print, even where the console has no letter for part of a path."""
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

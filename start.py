@@ -1,0 +1,79 @@
+"""Set the course up in .venv, the first time, and then do one of these.
+
+python start.py           open your own copy of the lessons, my-lessons/, in JupyterLab
+python start.py check     test the installation
+python start.py test      run the tests
+python start.py slides    build build/slides/
+python start.py book      build build/book/
+python start.py student   build build/rdp-teach-student.zip, the course without solutions
+
+Further words go to JupyterLab, pytest or the builder: python start.py --no-browser
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from importlib.util import find_spec
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / "Scripts" / "python.exe" if os.name == "nt" else VENV / "bin" / "python"
+
+#: The extra that each task needs besides gym, and what follows `python -m`.
+TASKS = {
+    "lessons": ("gym", ["rdp_teach.classroom", "my-lessons", "--"]),
+    "check": ("gym", ["rdp_teach.classroom", "--check"]),
+    "test": ("test", ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]),
+    "slides": ("publish", ["tools.publish", "slides"]),
+    "book": ("publish", ["tools.publish", "book"]),
+    "student": ("publish", ["tools.publish", "student"]),
+}
+
+
+def set_up(extra: str) -> None:
+    """Install once for each pyproject.toml, so that later starts are quick and need no network."""
+    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    done = VENV / f"installed-{extra}-{wanted[:16]}"
+    if done.exists() and PYTHON.exists():
+        return
+    print("Installing into .venv. The first time, this takes a few minutes.", flush=True)
+    if not PYTHON.exists():
+        # Debian and Ubuntu leave ensurepip out of Python; then the pip outside does the work.
+        venv.create(VENV, symlinks=os.name != "nt", with_pip=find_spec("ensurepip") is not None)
+    pip = [str(PYTHON), "-m", "pip"]
+    if subprocess.run([*pip, "--version"], capture_output=True).returncode:
+        pip = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
+    for stale in VENV.glob(f"installed-{extra}-*"):
+        stale.unlink()
+    if subprocess.call([*pip, "install", "--quiet", "pip", "-e", f".[gym,{extra}]"]):
+        sys.exit("pip could not install the course. See its message above, and docs/install.md.")
+    for name in "gym", extra:
+        (VENV / f"installed-{name}-{wanted[:16]}").touch()
+
+
+def main(words: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"The course needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if words[:1] in (["-h"], ["--help"]):
+        return print(__doc__)
+    task = words.pop(0) if words and not words[0].startswith("-") else "lessons"
+    if task not in TASKS:
+        sys.exit(f"There is no task {task!r}.\n\n{__doc__}")
+    extra, module = TASKS[task]
+    os.chdir(ROOT)
+    set_up(extra)
+    os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
+    command = [str(PYTHON), "-m", *module, *words]
+    if os.name == "nt":  # where exec would hand the console back at once
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
