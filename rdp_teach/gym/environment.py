@@ -14,6 +14,7 @@ from ..playing import act
 
 ID = "rdp_teach/World-v0"
 FRAME = 640, 480  # a video needs frames of one size
+MAX_DRAWN = 16  # states that can be read in a frame; a larger world shows its latest steps
 
 
 class WorldEnv(gymnasium.Env):
@@ -65,8 +66,13 @@ class WorldEnv(gymnasium.Env):
         if self.render_mode == "ansi":
             last = drawing.symbol_name(self._history[-1]) if self._history else "start"
             return f"step {len(self._history)}: {last}; state {drawing.name(self._state)}\n"
-        draw = drawing.grid if drawing.floor_plan(self.world) else drawing.moment
-        image = Image.open(io.BytesIO(draw(self.world, self._history).render("png")))
+        if drawing.floor_plan(self.world):
+            picture = drawing.grid(self.world, self._history)
+        elif self.world.n_states <= MAX_DRAWN:
+            picture = drawing.moment(self.world, self._history)
+        else:
+            picture = drawing.latest(self._history, 4)
+        image = Image.open(io.BytesIO(picture.render("png")))
         return np.array(ImageOps.pad(image.convert("RGB"), FRAME, color="white"))
 
 

@@ -2,6 +2,7 @@
 
 from .acting import one_merge, sweeps, watch
 from .controls import menu, slider, stepper, toggle
+from .coverage import neglect
 from .explorer import Explorer
 from .guarantees import hard_worlds, many_runs, rounds
 from .laboratory import Laboratory
@@ -19,6 +20,7 @@ __all__ = [
     "many_runs",
     "menu",
     "merge_stepper",
+    "neglect",
     "one_merge",
     "play",
     "rounds",
