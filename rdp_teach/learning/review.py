@@ -125,7 +125,9 @@ class Review:
                     table[table == now.target[edges[0]]] = targets[now.size[edges].argmax()]
                 table[now.source[edges], now.code[edges]] = targets
             then = Reading(self.text, table)
-            if then.fit - now.fit > sum(change.need for change in batch):
+            # The prior shifts as edges move, so moves alone could go round in a circle.
+            circle = kind == "move" and any(np.array_equal(then.table, old) for old in self.past)
+            if then.fit - now.fit > sum(change.need for change in batch) and not circle:
                 self.record(kind, batch, then)
                 self.now = then
                 break
