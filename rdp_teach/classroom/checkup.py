@@ -42,7 +42,8 @@ def kernel() -> str:
 
 def widgets() -> str:
     """A widget has two halves: one in Python, and one that JupyterLab loads in the browser."""
-    from jupyterlab.commands import get_app_info
+    from jupyter_core.paths import jupyter_path
+    from jupyterlab_server.config import get_page_config
 
     ipywidgets, seen = import_module("ipywidgets"), []
     slider = ipywidgets.IntSlider()
@@ -50,10 +51,11 @@ def widgets() -> str:
     slider.value = 1
     if not seen:
         raise RuntimeError("a slider moved and nothing heard it")
-    name, info = "@jupyter-widgets/jupyterlab-manager", get_app_info()
-    if name not in info["federated_extensions"]:
+    name = "@jupyter-widgets/jupyterlab-manager"
+    config = get_page_config(jupyter_path("labextensions"))
+    if name not in [extension["name"] for extension in config["federated_extensions"]]:
         raise RuntimeError("JupyterLab does not have the widget extension")
-    if name in info["disabled"] and info["disabled"][name]:
+    if name in config["disabledExtensions"]:
         raise RuntimeError(f"the extension is off; run: jupyter labextension enable {name}")
     return f"ipywidgets {ipywidgets.__version__}"
 

@@ -1,0 +1,86 @@
+"""The lessons, the manual and the API reference as linked pages, laid out like the project."""
+
+import pkgutil
+import shutil
+from html import escape
+from pathlib import Path
+
+import nbformat
+import pdoc
+
+import rdp_teach
+
+from . import NOTEBOOKS, ROOT
+from .rendering import MARKDOWN, cell_html, page, relink, title, write
+
+API = "api/rdp_teach.html"
+
+
+def build(into: Path) -> Path:
+    book = into / "book"
+    parts = {
+        "": [ROOT / "README.md"],
+        "Lessons": NOTEBOOKS,
+        "Manual": [*sorted(ROOT.glob("docs/*.md")), ROOT / "CONTRIBUTING.md"],
+    }
+    pages = {path: _read(path) for paths in parts.values() for path in paths}
+    order = list(pages)
+
+    for i, (path, (heading, body)) in enumerate(pages.items()):
+        up = "../" * (len(path.relative_to(ROOT).parts) - 1)
+        links = {
+            other: f'<a href="{up}{_name(other)}"{" aria-current=page" * (other == path)}>'
+            f"{escape(pages[other][0])}</a>"
+            for other in order
+        }
+        menu = "".join(
+            f"<b>{part}</b>{''.join(links[p] for p in paths)}" for part, paths in parts.items()
+        )
+        before = f"← {links[order[i - 1]]}" if i else ""
+        after = f"{links[order[i + 1]]} →" if order[i + 1 :] else ""
+        html = (
+            f'<nav>{menu}<a href="{up}{API}">API reference</a></nav>'
+            f"<main>{_with_files(body, path, up, order, book)}"
+            f"<footer><span>{before}</span><span>{after}</span></footer></main>"
+        )
+        write(book / _name(path), page(heading, html, "book.css"))
+
+    modules = pkgutil.iter_modules(rdp_teach.__path__, "rdp_teach.")
+    shown = [m.name for m in modules if m.name != "rdp_teach.classroom"]
+    pdoc.pdoc("rdp_teach", *shown, output_directory=book / "api")
+    return (book / "index.html").absolute()
+
+
+def _read(path: Path) -> tuple[str, str]:
+    """A page's title and HTML."""
+    if path.suffix == ".md":
+        text = path.read_text("utf-8")
+        return title(text), MARKDOWN.render(text)
+    cells = nbformat.read(path, 4).cells
+    return title(cells[0].source), "".join(map(cell_html, cells))
+
+
+def _name(path: Path) -> str:
+    name = path.relative_to(ROOT).with_suffix(".html").as_posix()
+    return "index.html" if name == "README.html" else name
+
+
+def _with_files(html: str, source: Path, up: str, pages: list[Path], book: Path) -> str:
+    """Point links at the book's pages, and bring along any other file that they name."""
+
+    def move(link: str) -> str:
+        target = (source.parent / link).resolve()
+        if target in pages:
+            return up + _name(target)
+        copy = book / target.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if target.is_dir():
+            first = next((path for path in pages if path.parent == target), None)
+            if first:
+                return up + _name(first)
+            shutil.copytree(target, copy, dirs_exist_ok=True)
+        else:
+            shutil.copyfile(target, copy)
+        return link
+
+    return relink(html, move)
