@@ -131,6 +131,21 @@ def test_the_review_is_shown():
     assert kinds
 
 
+def test_a_new_state_is_compared_with_its_twin():
+    film = Film(rt.learn(rt.sample(DOOR, 3000, seed=0)), DOOR)
+    truth = film.audit.states
+    (step,) = [s for s in film.steps if s.kind == "promote" and truth[s.target] == (1, 1, True)]
+    assert truth[film.growth.rival(step)] == (1, 1, False)
+    assert {"(2, 0, open)", "(2, 0, closed)"} <= set(words(film.frame(step.index)))
+
+
+@pytest.mark.parametrize("episodes, wrong", [(30, 2), (3000, 0)])
+def test_the_result_counts_the_edges_that_the_world_lacks(episodes, wrong):
+    # With one state for two, only the start's losses are right: its wins should lead elsewhere.
+    widget = merge_stepper(BANDIT, episodes, test="adact", truth=True, step=99)
+    assert f"Wrong edges here: {wrong}." in widget.text
+
+
 def test_a_large_graph_shows_the_part_around_the_decision():
     result = rt.learn(rt.sample(BANDIT, 40, 0.2, seed=0), test=lambda u, v, delta: True)
     film = Film(result, BANDIT)

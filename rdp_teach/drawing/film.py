@@ -30,7 +30,7 @@ class Film:
             raise ValueError("every episode is empty, so the learner had nothing to decide")
         self.result, self.steps = result, result.steps
         self.audit = audit(self.steps, world) if world else None
-        self.growth = Growth(self.steps, self.audit, GRAPH)
+        self.growth = Growth(result, self.audit, GRAPH)
 
     def frame(self, time: int, *, truth: bool = False, decided: bool = True) -> Picture:
         """The picture of `steps[time]`, or of the result if `time` is `len(steps)`.
@@ -64,7 +64,8 @@ class Film:
         return canvas.picture(f"The learner's graph at decision {done}. {' '.join(said)}")
 
     def _draw_tests(self, canvas: Canvas, step: Step, decided: bool) -> None:
-        rival, verdict = step.closest, step.verdicts[step.closest]
+        rival = self.growth.rival(step)
+        verdict = step.verdicts[rival]
         who = "candidate" if step.kind in COLOURS else "this edge"
         _heading(canvas, 96, "Evidence of a difference, state by state")
         if decided:
@@ -72,7 +73,7 @@ class Film:
         else:
             canvas.box((PANEL + WIDTH / 2, 182), (WIDTH, 130), PALE, radius=10)
             canvas.text(PANEL + WIDTH / 2, 182, "hidden until you have guessed", 16, GREY)
-        outcome = f", {ruling(verdict)}" if decided else " is the closest"
+        outcome = f", {ruling(verdict)}" if decided else " is the best match"
         _heading(canvas, 274, f"State {rival}{outcome}")
         witness = verdict.witness
         if witness is None:  # as from a test that only says yes or no
@@ -99,7 +100,7 @@ class Film:
             (self.result.pdfa.n_states, "states learned"),
             (kinds["promote"], "promotions"),
             (kinds["merge"], "merges"),
-            (len(self.result.doubts.merges), "guesses, where the data was thin"),
+            (len(self.result.doubts.merges), "edges that are a best guess"),
             (len(self.steps) - kinds["promote"] - kinds["merge"], "changes in the review"),
         ]
         said = [
@@ -109,8 +110,8 @@ class Film:
         if truth and self.audit:
             real = self.audit.world.n_states
             wrong = len(self.growth.mistakes(self.steps[-1].after, len(self.steps)))
-            rows += [(real, "true states"), (wrong, "wrong merges left")]
-            said.append(f"The world has {count(real, 'state')}. Wrong merges left: {wrong:,}.")
+            rows += [(real, "true states"), (wrong, "wrong edges")]
+            said.append(f"The world has {count(real, 'state')}. Wrong edges here: {wrong:,}.")
         _heading(canvas, 96, "The whole run")
         for i, (n, what) in enumerate(rows):
             ink = RED if n and what.startswith("wrong") else INK
@@ -129,7 +130,7 @@ class Film:
             canvas.box((PANEL + pitch * (step.index + 0.5), y), (max(1, 0.8 * pitch), tall), colour)
         key = [
             (14, "safe state", tint(BLUE, 0.12), BLUE),
-            (124, "closest one", BLUE, BLUE),
+            (124, "best match", BLUE, BLUE),
             (246, "candidate, with its visits", "white", ORANGE),
             (442, "under test", tint(ORANGE, 0.8), INK),
         ]
@@ -138,7 +139,7 @@ class Film:
             canvas.text(x + 28, y, text, 14, INK, "left")
         if truth:
             cross(canvas, np.array([566, y]))
-            canvas.text(581, y, "wrong merge", 14, INK, "left")
+            canvas.text(581, y, "wrong edge", 14, INK, "left")
 
 
 def _heading(canvas: Canvas, y: float, text: str) -> None:
@@ -154,7 +155,7 @@ def _subject(step: Step) -> str:
 def _question(step: Step) -> list[str]:
     return [
         f"Does {_subject(step)} need a new state?",
-        f"Compare its counts with those of state {step.closest}. Then press merge or promote.",
+        "Compare its counts with those of the best match. Then press merge or promote.",
     ]
 
 
@@ -172,11 +173,15 @@ def _reason(step: Step) -> str:
         old = f"state {step.before.edges[step.edge]}"
         if step.kind == "fold":
             return f"With every visit counted, there is too little evidence to keep {old} apart."
+        if step.kind == "split":
+            return f"With every visit counted, {old} predicts badly what follows this edge."
         return f"With every visit counted, that fits better than {old}, where it led so far."
     alike = [q for q, verdict in step.verdicts.items() if not verdict.distinct]
     if step.kind == "promote":
         if alike:
-            return "No one question settles it, but a new state is the likeliest: it goes on trial."
+            return (
+                "No one question settles it, but together they fit no safe state: it goes on trial."
+            )
         return "The test tells it apart from every safe state."
     if step.target not in alike:
         return "The test tells them apart, but no other choice was open or likelier."

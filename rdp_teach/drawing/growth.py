@@ -1,7 +1,7 @@
 """The learner's graph at each moment: safe states, edges, and candidates with their counts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -9,12 +9,14 @@ from ..learning import Graph, Step
 from ..models import RDP
 from ..models.checks import Label
 from ..models.display import count
+from ..pipeline import Result
 from ..truth import Audit
 from .automata import positions
 from .canvas import Canvas
 from .floor import LAYERS, floor_plan
 from .labels import is_step, name, symbol_name
 from .layout import springs
+from .matching import true_states
 from .stage import Link, Stage, edge_lines
 from .style import BLUE, GREY, INK, ORANGE, RED, tint
 
@@ -30,19 +32,22 @@ class Growth:
     """Draws the graph of one run into `area`. An audit lends it the world's layout."""
 
     def __init__(
-        self, steps: Sequence[Step], audit: Audit | None, area: tuple[int, int, int, int]
+        self, result: Result, audit: Audit | None, area: tuple[int, int, int, int]
     ) -> None:
-        self.steps, self.audit, self.area = steps, audit, area
+        self.result, self.steps, self.audit, self.area = result, result.steps, audit, area
+        steps = result.steps
         self.links = [Link(step.index, *step.edge, step.target) for step in steps]
         self.entries = {step.target: step.edge[1] for step in steps if step.kind in FOUNDING}
         self.floor = floor_plan(audit.world) if audit else None
-        self.stage, self.on_grid = None, False
+        self.stage: Stage | None = None
+        self.homes: list[Label] = []  # the places on the stage that stand for true states
         arrows = len({(link.source, link.target) for link in self.links})
         if len(self.entries) < MAX_STATES and arrows <= MAX_ARROWS and len(steps) <= MAX_STEPS:
             pinned = self._pinned()
-            self.on_grid = bool(pinned)
+            spots = set(positions(audit.world).values()) if audit and pinned else set()
+            self.homes = [key for key, at in pinned.items() if at in spots]
             places = pinned or _spread([0, *self.entries], self.links)
-            self.stage = Stage(places, self.links, (*area[:3], area[3] - 16 * self.on_grid))
+            self.stage = Stage(places, self.links, (*area[:3], area[3] - 16 * bool(pinned)))
 
     def _pinned(self) -> dict[Label, Sequence[float]]:
         """Each state at its true state's place, and further copies around it; else nothing."""
@@ -62,7 +67,9 @@ class Growth:
         """A stage for the states that this decision is about, and their neighbours."""
         source = step.edge[0] if step else 0
         cast = (
-            [source, step.closest, step.target, graph.edges.get(step.edge, source)] if step else [0]
+            [source, self.rival(step), step.target, graph.edges.get(step.edge, source)]
+            if step
+            else [0]
         )
         cast += [q for (p, _), q in graph.edges.items() if p == source]
         cast += [p for (p, _), q in graph.edges.items() if q in cast[:2]]
@@ -77,11 +84,12 @@ class Growth:
         step = self.steps[time] if time < len(self.steps) else None
         graph = step.before if step else self.steps[-1].after
         stage = self.stage or self._part(graph, step)
+        names = self.identities(time) if truth else None
         if not self.stage:
             part = f"only a part of the graph, which has {count(len(graph.pools), 'state')}"
             canvas.text(self.area[0] + 6, self.area[1] + 10, part, 13, GREY, "left")
-        if truth and self.on_grid:
-            self._draw_world(canvas, stage, graph, step is None)
+        if truth and self.homes:
+            self._draw_world(canvas, stage, graph)
         self._draw_edges(canvas, stage, graph, time, truth)
         for edge, visits in graph.candidates.items():
             if stage.since.get(edge, np.inf) <= time and step and edge != step.edge:
@@ -97,17 +105,42 @@ class Growth:
             if wrong:
                 cross(canvas, route[8])
             if step.kind in FOUNDING:
-                self._draw_state(canvas, stage, step.target, "new", truth)
+                self._draw_state(canvas, stage, step.target, "new", names)
         for q in graph.pools.keys() & stage.at.keys():
-            role = "rival" if step and q == step.closest else "safe"
-            self._draw_state(canvas, stage, q, role, truth)
+            role = "rival" if step and q == self.rival(step) else "safe"
+            self._draw_state(canvas, stage, q, role, names)
         if step and step.edge in graph.candidates:
             _draw_candidate(canvas, stage, step.edge, step.visits, True)
 
-    def mistakes(self, graph: Graph, time: int) -> list[Step]:
-        """The wrong merges before `time` that still stand in the graph."""
-        steps = [self.steps[i] for i in self.audit.wrong if i < time] if self.audit else []
-        return [step for step in steps if graph.edges.get(step.edge) == step.target]
+    def rival(self, step: Step) -> int:
+        """The state to compare with: for a new state, one that the same observation led to."""
+        verdicts, seen = step.verdicts, step.edge[1][1]
+        if step.kind != "promote" or not all(verdict.distinct for verdict in verdicts.values()):
+            return step.closest
+        twins = [q for (_, symbol), q in step.before.edges.items() if symbol[1] == seen]
+        return min(twins, key=lambda q: verdicts[q].evidence, default=step.closest)
+
+    def identities(self, time: int) -> dict[int, Label]:
+        """The true state of each state: as at its birth, but in the result as things turned out."""
+        assert self.audit
+        if time < len(self.steps):
+            return self.audit.states
+        final, numbers = true_states(self.result.pdfa, self.audit.world), self.result.numbering
+        return self.audit.states | {q: final[i] for q, i in numbers.items() if i in final}
+
+    def mistakes(self, graph: Graph, time: int) -> list[tuple[int, Label]]:
+        """The edges of wrong merges so far; in the result, all edges that the world lacks."""
+        assert self.audit
+        if time < len(self.steps):
+            steps = [self.steps[i] for i in self.audit.wrong if i < time]
+            return [step.edge for step in steps if graph.edges.get(step.edge) == step.target]
+        world = self.audit.world
+        real = {q: world.index(state) for q, state in self.identities(time).items()}
+        return [
+            (p, symbol)
+            for (p, symbol), q in graph.edges.items()
+            if world.edges[real[p]].get(symbol, (0, None))[1] != real[q]
+        ]
 
     def _draw_edges(
         self, canvas: Canvas, stage: Stage, graph: Graph, time: int, truth: bool
@@ -116,7 +149,8 @@ class Growth:
         for (p, symbol), q in graph.edges.items():
             if p in stage.at and q in stage.at:
                 arrows[p, q].append(symbol)
-        wrong = {(step.edge[0], step.target) for step in self.mistakes(graph, time) if truth}
+        mistakes = self.mistakes(graph, time) if truth else []
+        wrong = {(edge[0], graph.edges[edge]) for edge in mistakes}
         faint = tint(GREY, 0.75 if len(arrows) < 100 else 0.4)
         for pair, symbols in arrows.items():
             canvas.arrow(stage.route(*pair), *((RED, 2.6) if pair in wrong else (faint, 1.4)))
@@ -129,7 +163,9 @@ class Growth:
         for pair in sorted(wrong & arrows.keys()):
             cross(canvas, stage.route(*pair)[8])
 
-    def _draw_state(self, canvas: Canvas, stage: Stage, q: int, role: str, truth: bool) -> None:
+    def _draw_state(
+        self, canvas: Canvas, stage: Stage, q: int, role: str, names: Mapping[int, Label] | None
+    ) -> None:
         fill, rim, ink = {
             "safe": (tint(BLUE, 0.12), BLUE, INK),
             "rival": (BLUE, BLUE, "white"),
@@ -138,27 +174,27 @@ class Growth:
         (x, y), k, new = stage.at[q], stage.scale, role == "new"
         canvas.box((x, y), stage.node, fill, rim, 2.5 if new else 1.5, radius=16 * k, dashed=new)
         size = max(10.5, 11.5 * k)
-        note = name(self._note(q, truth), round(stage.node[0] / size / 0.49)) if k > 0.6 else ""
-        if truth and self.audit and not note:  # room for one line only
-            canvas.text(x, y, name(self._note(q, truth).removeprefix("is "), 5), 11, ink)
+        note = name(self._note(q, names), round(stage.node[0] / size / 0.49)) if k > 0.6 else ""
+        if names and not note:  # room for one line only
+            canvas.text(x, y, name(self._note(q, names).removeprefix("is "), 5), 11, ink)
             return
         canvas.text(x, y - 8 * k * bool(note), str(q), max(12, 18 * k), ink, bold=True)
         canvas.text(x, y + 10 * k, note, size, ink)
 
-    def _note(self, q: int, truth: bool) -> str:
-        """A state's true name, or else the observation that first led to it."""
-        if truth and self.audit:
-            real = self.audit.states[q]
+    def _note(self, q: int, names: Mapping[int, Label] | None) -> str:
+        """A state's true name if `names` is given, or else the observation that first led to it."""
+        if names:
+            real = names[q]
             return f"{name(real[:2])}{'*' * real[2]}" if self.floor else f"is {name(real)}"
         symbol = self.entries.get(q, "start")
         return name(symbol[1] if is_step(symbol) else symbol)
 
-    def _draw_world(self, canvas: Canvas, stage: Stage, graph: Graph, finished: bool) -> None:
+    def _draw_world(self, canvas: Canvas, stage: Stage, graph: Graph) -> None:
         """Outlines where true states are still to be found, and the names of a grid's layers."""
-        for key, at in stage.at.items():
-            if key not in graph.pools and (isinstance(key, tuple) or not finished):
+        for key in self.homes:
+            if key not in graph.pools:
                 look = "none", tint(GREY, 0.5)
-                canvas.box(at, stage.node, *look, radius=16 * stage.scale, dashed=True)
+                canvas.box(stage.at[key], stage.node, *look, radius=16 * stage.scale, dashed=True)
         if self.floor:
             left, _, right, bottom = self.area
             for share, text in (0.26, LAYERS[0]), (0.74, f"* {LAYERS[1]}"):

@@ -73,9 +73,10 @@ def draw_evidence(
         canvas.box((x, base - tall / 2), (0.72 * pitch, tall), fill)
         if pitch >= 16 or chosen or (i % 2 == 0 and abs(i - shown.index(closest)) > 1):
             canvas.text(x, base + 11, str(q), 14 if pitch > 24 else 12, INK, bold=chosen)
-        if pitch > 42 and not _bare(verdicts[q]):
-            y = base - tall - 8 - 14 * (0.36 < reach[q] <= 0.5)  # clear of the threshold's line
-            canvas.text(x, y, _brief(verdicts[q].evidence), 13)
+        if pitch > 45 and not _bare(verdicts[q]):
+            inside = tall > 22
+            y, ink = base - 11 - tall * (not inside), "white" if inside and chosen else INK
+            canvas.text(x, y, _brief(verdicts[q].evidence), min(13, pitch / 4), ink)
     middle, right = base - height / 2, left + WIDTH - 3
     canvas.line([(left, middle), (left + span + 8, middle)], INK, 1.6, dashed=True)
     canvas.text(right, middle - 34, "distinct", 14, GREY, "right")
@@ -97,7 +98,7 @@ def draw_witness(
     if witness is None:
         canvas.text(left, top, "The two samples show no difference to point at.", 15, INK, "left")
         return
-    question = f"{witness.question[:1].upper()}{witness.question[1:]} …"
+    question = f"{witness.question[:1].upper()}{witness.question[1:]}…"
     y = top + 18 * canvas.paragraph(left, top, question, WIDTH, 3, 14.5) - 4
     rows = list(zip(witness.answers, witness.here, witness.there, strict=True))
     rows = rows[: int(top + height - 26 - y) // 34]  # the first differs most

@@ -82,7 +82,7 @@ def watch(world: RDP, policy: Policy, actions: Iterable[Label] = (), seed: Seed 
     def mind(memory: int) -> Picture:
         return drawing.automaton(policy, world, state=memory)
 
-    def draw() -> Frame:
+    def draw() -> Iterator[Frame]:
         memory = _memory(policy, history)
         picture = mind(memory)
         if drawing.floor_plan(world):
@@ -90,7 +90,10 @@ def watch(world: RDP, policy: Policy, actions: Iterable[Label] = (), seed: Seed 
         last = f"Step {len(history)}: {symbol_name(history[-1])}. " if history else ""
         earned = sum(reward for _, _, reward in history)
         plan = f"Its memory is the marked state, so it will do: {name(policy.action(memory))}."
-        return [picture, f"{last}Rewards so far: {earned:g}.\n{plan}"]
+        yield [picture, f"{last}Rewards so far: {earned:g}.\n{plan}"]
+        action = policy.action(memory)  # get the likeliest next picture ready
+        _, *outcome = max(world.outcomes(world.state_after(history), action), key=lambda o: o[0])
+        mind(policy.next(memory, action, *outcome)).html()
 
     shoves = {f"shove {name(a)}": partial(do, a) for a in world.actions[:MAX_BUTTONS]}
     own = {"let it act": lambda: do(policy.action(_memory(policy, history)))}

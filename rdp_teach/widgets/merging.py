@@ -119,7 +119,7 @@ def merge_stepper(
         draw,
         controls,
         {caption: partial(move, by) for caption, by in moves.items()},
-        [[*settings, "guess"], [*moves, player, "step", *answers.values()]],
+        [[*settings, "guess"], [*moves, *answers.values(), player, "step"]],
     )
     for caption, button in answers.items():
         button.description, button.layout.width = caption, "90px"
@@ -159,7 +159,7 @@ def _worlds(first: RDP) -> dict[str, RDP]:
 
 
 def _score(guesses: Mapping[int, bool], time: int) -> str:
-    score = f"You agreed with the learner on {sum(guesses.values())} of {len(guesses)}."
+    score = f"Your score: {sum(guesses.values())} of {len(guesses)}."
     if time not in guesses:
-        return score if guesses else "Make your guess with the two buttons, top right."
+        return score if guesses else "Make your guess with the merge and promote buttons."
     return f"{'✓ The learner agrees.' if guesses[time] else '✗ The learner disagrees.'} {score}"
