@@ -105,8 +105,8 @@ def gym(_):
 def scores(_):
     seeds = range(10)
     for name, gamma, stop, sizes in [
-        ("FrozenLake-v1", 0.99, 0.01, (5000, 20_000, 50_000)),
-        ("CliffWalking-v1", 0.95, 0.002, (100, 500)),
+        ("FrozenLake-v1", 0.99, 0.01, (5000, 20_000)),
+        ("CliffWalking-v1", 0.95, 0.002, (100,)),
     ]:
         env = gymnasium.make(name)
         for n in sizes:

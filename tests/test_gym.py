@@ -57,7 +57,7 @@ def test_a_world_learned_through_gymnasium():
 
 def test_slippery_frozen_lake_is_solved():
     env = gymnasium.make("FrozenLake-v1")
-    result = rt.learn(rt.gym.sample(env, 50_000, stop=0.01, seed=0), gamma=0.99)
+    result = rt.learn(rt.gym.sample(env, 20_000, stop=0.01, seed=0), gamma=0.99)
     score, values = rt.gym.exact_value(env, result.policy, 0.99), np.zeros(16)
     for _ in range(2000):  # value iteration on Gymnasium's own table
         values[:] = [
@@ -72,7 +72,7 @@ def test_slippery_frozen_lake_is_solved():
 
 def test_negative_rewards_make_the_agent_hurry():
     env = gymnasium.make("CliffWalking-v1")
-    policy = rt.learn(rt.gym.sample(env, 500, stop=0.002, seed=0), gamma=0.95).policy
+    policy = rt.learn(rt.gym.sample(env, 200, stop=0.002, seed=0), gamma=0.95).policy
     assert rt.gym.run(env, policy, 1).tolist() == [-13]  # along the edge of the cliff
 
 
