@@ -8,6 +8,7 @@ dependencies:
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lark>=1.2
+  - loky>=3.4
   - matplotlib-base>=3.8
   - numpy>=2.0
   - pandas>=2.2.2

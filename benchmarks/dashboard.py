@@ -1,7 +1,8 @@
 """Time the laboratory in real JupyterLab: `python benchmarks/dashboard.py`. It needs chromium.
 
-Each slider is moved one step each way from the defaults, in a new dashboard, so that no run of the
-new position is known. Times are seconds in the page, from the key press.
+Each slider is moved one step harder than the default, in a new dashboard, so that no run of the
+new position is known. Times are seconds in the page, from the key press. With `--line` it also
+waits for the other points along that slider, which takes several minutes in all.
 """
 
 import sys
@@ -11,7 +12,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 from jupyter_lab import running_lab
 
-CELL = "import rdp_teach as rt\nrt.widgets.Laboratory()"
+CELL = "import rdp_teach as rt\nrt.widgets.Laboratory(along='{}')"
+HARDER = dict.fromkeys("εδρμη", "ArrowLeft") | dict.fromkeys("γn", "ArrowRight")
 ONLY_CELL = """source => {
     const notebook = jupyterapp.shell.currentWidget.model.sharedModel;
     notebook.deleteCellRange(0, notebook.cells.length);
@@ -34,27 +36,26 @@ WATCH = """widget => {
 
 
 def main() -> None:
-    print("| Slider | To | First picture | Full picture | Whole line |\n|---|---|---|---|---|")
+    stages = ["First picture", "Full picture", "Whole line"][: 3 if "--line" in sys.argv else 2]
+    print(f"| Slider | To | {' | '.join(stages)} |\n|{'---|' * (2 + len(stages))}")
     with (
         tempfile.TemporaryDirectory() as folder,
         running_lab(Path(folder)) as lab,
         lab.open("08", run=False) as lesson,
     ):
-        for caption in sys.argv[1:] or "εδγρμηn":
-            for key in "ArrowLeft", "ArrowRight":
-                lesson.page.evaluate(ONLY_CELL, CELL)
-                lesson.run_all()
-                widget = lesson.widgets.first
-                slider = widget.locator(".widget-slider", has_text=caption).first
-                readout = slider.locator(".widget-readout")
-                before = readout.inner_text()
-                widget.evaluate(WATCH)
-                slider.locator(".noUi-handle").press(key)
-                if readout.inner_text() == before:  # the default is at this end
-                    continue
-                lesson.page.wait_for_function("times.length == 3", polling=500)
-                times = " | ".join(f"{t:.1f}" for t in lesson.page.evaluate("times"))
-                print(f"| {caption} | {readout.inner_text()} | {times} |", flush=True)
+        for caption, key in HARDER.items():
+            # The opening line is measured in the cell, so it must not be the one that is timed.
+            lesson.page.evaluate(ONLY_CELL, CELL.format("gamma" if caption == "δ" else "delta"))
+            lesson.run_all()
+            widget = lesson.widgets.first
+            slider = widget.locator(".widget-slider", has_text=caption).first
+            widget.evaluate(WATCH)
+            slider.locator(".noUi-handle").press(key)
+            lesson.page.wait_for_function(f"times.length >= {len(stages)}", polling=200)
+            times = [f"{t:.1f}" for t in lesson.page.evaluate("times")[: len(stages)]]
+            value = slider.locator(".widget-readout").inner_text()
+            print(f"| {caption} | {value} | {' | '.join(times)} |", flush=True)
+            widget.get_by_label("pause").check()
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ HARD = {"stop": short_stop, "start": 4}
         (worlds.fairground, "rho", 0.3, 0.01, 8, FAIR),
         (worlds.fairground, "mu", 0.45, 0.015, 32, FAIR),
         (worlds.fairground, "eta", 0.01, 0.0003, 8, FAIR),
-        (worlds.fairground(), "epsilon", 0.5, 0.02, 8, FAIR),
+        (worlds.fairground(), "epsilon", 0.4, 0.05, 4, FAIR),
         (worlds.combination_lock, "code", 2, 7, 8, HARD),
         (worlds.rare_event, "eta", 0.1, 0.001, 8, HARD),
         (worlds.noisy_parity, "secret", 1, 4, 8, HARD),

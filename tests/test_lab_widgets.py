@@ -23,7 +23,7 @@ def waiting(widget):
 
 
 def small(**settings):
-    return Laboratory(runs=1, budget=50, **settings)
+    return Laboratory(runs=1, budget=200, workers=1, **settings)
 
 
 def test_rounds():
@@ -60,7 +60,7 @@ def test_every_slider_of_the_laboratory_reaches_both_ends():
             assert shown.format(control.value) in lab.text.split("Computed")[1]
             assert "running" not in lab.text and "not run" not in lab.text
         assert name == "world" or f"{name} = {control.value:g}:" in lab.text
-    assert "n = 31" in lab.text and "not reached within 50 episodes" in lab.text
+    assert "n = 31" in lab.text and "not reached within 200 episodes" in lab.text
     assert lab.controls["rho"].layout.display == "none"
 
 
@@ -78,6 +78,16 @@ def test_pinning_and_two_laboratories():
     )
 
 
+def test_pause_draws_the_bound_and_does_no_runs():
+    lab = waiting(small())
+    lab.controls["pause"].value = True
+    lab.controls["rho"].value = 0.03
+    assert "7.0·10²²" in lab.text and "paused" in lab.text
+    assert not lab.bench.experiment(lab.setting).trials
+    lab.controls["pause"].value = False
+    assert "paused" not in lab.text and lab.bench.experiment(lab.setting).trials
+
+
 def test_the_bound_comes_first_and_a_newer_move_takes_over(monkeypatch):
     lab, trial = small(), Experiment.trial
     started, go = threading.Event(), threading.Event()
@@ -88,19 +98,19 @@ def test_the_bound_comes_first_and_a_newer_move_takes_over(monkeypatch):
         return trial(self, size, run)
 
     monkeypatch.setattr(Experiment, "trial", held)
-    lab.controls["rho"].value = 0.05
+    lab.controls["rho"].value = 0.03
     assert started.wait(60)
-    assert "ρ = 0.05" in lab.text and "4.2·10²²" in lab.text and "running" in lab.text
+    assert "ρ = 0.03" in lab.text and "7.0·10²²" in lab.text and "running" in lab.text
     lab.controls["mu"].value = 0.12
     go.set()
     lab.wait()
-    assert lab.text == small(along="mu", rho=0.05, mu=0.12).text
+    assert lab.text == small(along="mu", rho=0.03, mu=0.12).text
     assert not any(setting.rho == 0.01 for setting in lab.bench.measured)
 
 
 def test_a_sweep_of_the_laboratory_equals_one_made_alone():
-    lab = Laboratory(runs=2, budget=100)
-    options = {"epsilon": 0.2, "runs": 2, "budget": 100, "start": 50, "stop": 0.2}
+    lab = Laboratory(runs=2, budget=400, workers=2)
+    options = {"epsilon": 0.2, "runs": 2, "budget": 400, "start": 200, "stop": 0.2}
     alone = rt.experiments.Sweep(rt.worlds.fairground, "rho", [0.3, 0.2], **options).run()
     assert lab.sweep("rho", [0.3, 0.2]).rows() == alone.rows()
 

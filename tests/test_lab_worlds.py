@@ -34,7 +34,7 @@ def test_each_slider_spans_a_thirtyfold_range(name):
 def test_the_stalls_are_near_ties_that_need_memory():
     world = worlds.fairground()
     best = {"tent": "right", "red": "left", 1: "right", 2: "left", 3: "right", 4: "left"}
-    for stall, tie in enumerate((0.27, 0.09, 0.03, 0.01), 1):
+    for stall, tie in enumerate((0.3, 0.08, 0.04, 0.02), 1):
         wrong = best | {stall: "left" if best[stall] == "right" else "right"}
         policy = rt.Transducer(world.start, lambda q, w=wrong: w.get(q, "right"), world.next)
         assert rt.evaluate(world, policy).gap == approx(tie / (1 - 0.9**4))

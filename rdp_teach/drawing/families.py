@@ -43,7 +43,7 @@ def fairground(world: RDP) -> Picture:
         graph.edge("gate", booth)
     node("tent", "tent: gold {:g} | {:g}".format(*chances("tent")), "rho")
     graph.edge("gate", "tent", f"ρ = {gate['tent']:g}", color=PARTS["rho"], penwidth=2.5)
-    stalls = world.states[4:]
+    stalls, coin = world.states[4:], world.outcomes(1, "right")[0][2]
     for stall in stalls:
         sure = world.outcomes(stall, "left")[0][2]
         node(stall, f"stall {stall}\n{sure:.4g} | coin", "epsilon")
@@ -53,7 +53,7 @@ def fairground(world: RDP) -> Picture:
     text = f"bell: η = {gate['bell']:g};  no bell: {gate['stalls']:.4g}"
     graph.edge("gate", 1, text, color=PARTS["eta"], penwidth=2.5)
     graph.look |= {
-        "label": "in each state, what left | right brings; a coin pays 1 or 0",
+        "label": f"in each state, what left | right brings; the coin pays {coin:g} or 0",
         "fontsize": 13,
     }
     return graph.picture(

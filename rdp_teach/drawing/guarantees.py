@@ -7,7 +7,7 @@ import numpy as np
 
 from ..experiments import Bounds, failure_rate
 from ..experiments.curves import failed
-from .measurements import power
+from .measurements import gap_scale, mark, power
 from .picture import Picture
 from .style import BLUE, INK, ORANGE, RED, figure
 
@@ -20,15 +20,14 @@ def runs(gaps: Sequence[float] | np.ndarray, epsilon: float, delta: float) -> Pi
     fig, (left, right) = figure(2, gridspec_kw=margins, width_ratios=[4, 1])
     left.plot(number[~bad], gaps[~bad], "o", color=BLUE, markersize=3.5, label="ε-optimal")
     left.plot(number[bad], gaps[bad], "x", color=RED, label="failed")
-    left.set(xlabel="run", ylabel="gap, worst history")
+    left.set_xlabel("run")
+    gap_scale(left, epsilon, max(gaps.max(), 10 * epsilon))
     left.legend(ncols=2, frameon=False, loc="lower center", bbox_to_anchor=(0.5, 0.97))
     errors = [[rate.share - rate.low], [rate.high - rate.share]]
     right.errorbar([0], [rate.share], errors, fmt="o", color=RED, capsize=6, clip_on=False)
     right.set(xticks=[], xlabel="95% interval", ylabel="failure rate")
     right.set_ylim(0, min(1, 1.3 * max(rate.high, delta)))
-    for ax, level, name in (left, epsilon, " ε"), (right, delta, " δ"):
-        ax.axhline(level, color=INK, linestyle="--")
-        ax.text(1, level, name, transform=ax.get_yaxis_transform(), va="center", fontsize=12)
+    mark(right, delta, "δ")
     return Picture(fig, f"{bad.sum()} of {len(gaps)} runs lie above the line ε = {epsilon:g}.")
 
 

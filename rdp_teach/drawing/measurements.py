@@ -11,7 +11,7 @@ from ..experiments import Curve, Sweep, slope
 from ..experiments.sweeps import in_words, scale
 from .labels import literal
 from .picture import Picture
-from .style import BLUE, GREEN, ORANGE, RED, figure, tint
+from .style import BLUE, GREEN, INK, ORANGE, RED, figure, tint
 
 GREEK = {"epsilon": "ε", "delta": "δ", "gamma": "γ", "rho": "ρ", "mu": "μ", "eta": "η"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -40,17 +40,25 @@ def describe(sweep: Sweep) -> str:
 
 
 def gap_axes(ax: Axes, epsilon: float, sizes: Sequence[int], largest: float) -> None:
-    """Axes for gaps, which span decades and include zero, with the ε line."""
+    """Episodes across, and gaps up."""
+    ax.set(xscale="log", xlim=(sizes[0] / 1.3, sizes[-1] * 1.3), xlabel="episodes")
+    _ticks(ax.xaxis, sizes[:: -math.ceil(len(sizes) / 4)])
+    gap_scale(ax, epsilon, largest)
+
+
+def gap_scale(ax: Axes, epsilon: float, largest: float) -> None:
+    """A vertical axis for gaps, which span decades and include zero, with the ε line."""
     low, high = math.floor(math.log10(epsilon / 2)), math.log10(max(largest, epsilon) * 2)
     ax.set_yscale("symlog", linthresh=10.0**low, linscale=0.5)
-    ax.set(xscale="log", xlim=(sizes[0] / 1.3, sizes[-1] * 1.3), xlabel="episodes")
     ax.set(ylim=(-(10.0**low) / 4, 10**high), ylabel="gap, worst history")
     _ticks(ax.yaxis, [0, *(10.0**k for k in range(low, math.floor(high) + 1))])
-    _ticks(ax.xaxis, sizes[:: -math.ceil(len(sizes) / 4)])
-    ax.axhline(epsilon, color=RED, linestyle="--")
-    ax.annotate(
-        "ε", (1, epsilon), (2, 0), ax.get_yaxis_transform(), "offset points", color=RED, va="center"
-    )
+    mark(ax, epsilon, "ε")
+
+
+def mark(ax: Axes, level: float, name: str) -> None:
+    """A dashed line to stay under, named at its right end."""
+    ax.axhline(level, color=INK, linestyle="--", linewidth=1.2)
+    ax.text(1, level, f" {name}", transform=ax.get_yaxis_transform(), va="center", fontsize=11)
 
 
 def plot_band(ax: Axes, curve: Curve) -> None:

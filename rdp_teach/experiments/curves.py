@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import betaincinv
 
 from ..models import checks
@@ -30,14 +31,14 @@ def failure_rate(gaps: Sequence[float] | np.ndarray, epsilon: float) -> Rate:
     return Rate(k / n, float(low), float(high))
 
 
-def failed(gaps: Sequence[float] | np.ndarray, epsilon: float) -> np.ndarray:
+def failed(gaps: ArrayLike, epsilon: float) -> np.ndarray:
     """Which gaps exceed ε. One that equals it up to rounding does not."""
     return np.asarray(gaps) > checks.positive(epsilon, "epsilon") * (1 + 1e-9)
 
 
-def too_many(gaps: Sequence[float] | np.ndarray, epsilon: float, delta: float, runs: int) -> bool:
-    """Whether these gaps already make more than a share δ of `runs` runs fail."""
-    return bool(failed(gaps, epsilon).sum() > math.floor(delta * runs + 1e-9))
+def failures_allowed(delta: float, runs: int) -> int:
+    """A share δ of the runs, rounded down."""
+    return math.floor(delta * runs + 1e-9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Curve:
         """The least size from which a share 1 − δ of the runs is ε-optimal; None if not reached."""
         least = None
         for size, row in zip(self.sizes[::-1], self.gaps[::-1], strict=True):
-            if too_many(row, epsilon, self.delta, self.runs):
+            if failed(row, epsilon).sum() > failures_allowed(self.delta, self.runs):
                 break
             least = size
         return least

@@ -1,8 +1,7 @@
 """Runs of sample → learn → score, over seeds and sample sizes."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +12,7 @@ from ..measures import evaluate
 from ..models import RDP, checks
 from ..pipeline import learn
 from ..sampling import MAX_EPISODES, sample
-from .curves import Curve, too_many
+from .curves import Curve, failed, failures_allowed
 from .tables import Tidy
 
 T = TypeVar("T")
@@ -62,9 +61,7 @@ class Experiment(Tidy):
         score = evaluate(self.world, result.policy, self.gamma)
         return Trial(episodes.n_steps, result.pdfa.n_states, score.value, score.gap)
 
-    def gaps(
-        self, size: int, runs: int, executor: Executor | None = None
-    ) -> Generator[float, None, None]:
+    def gaps(self, size: int, runs: int, executor: Executor | None = None) -> Iterator[float]:
         """The gaps of runs 0, 1, … on `size` episodes, each as soon as it is known."""
         size = checks.whole(size, "a sample size", 1, MAX_EPISODES)
         keys = [(size, run) for run in range(checks.whole(runs, "runs"))]
@@ -101,20 +98,21 @@ class Experiment(Tidy):
 
         A size passes if a share 1 − δ of its runs is ε-optimal. It is left as soon as it cannot.
         """
-        least = None
+        least, allowed = None, failures_allowed(self.delta, checks.whole(runs, "runs"))
         for size in doubling(start, budget):
-            seen = []
-            with closing(self.gaps(size, runs, executor)) as gaps:
-                for gap in gaps:
-                    seen.append(gap)
-                    if too_many(seen, epsilon, self.delta, runs):
-                        least = None
-                        break
+            # Most sizes are far too small. A few runs show that, before an executor gets them all.
+            for batch in min(allowed + 1, runs), runs:
+                failures = 0
+                for gap in self.gaps(size, batch, executor):
+                    failures += int(failed(gap, epsilon))
                     yield least
-                else:
-                    if least:
-                        return
-                    least = size
+                    if failures > allowed:
+                        break
+                if failures > allowed:
+                    break
+            if least and failures <= allowed:
+                return
+            least = size if failures <= allowed else None
             yield least
 
     def sample_complexity(

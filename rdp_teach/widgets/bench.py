@@ -1,22 +1,26 @@
 """What the laboratory's sliders mean, and the runs that it has done so far."""
 
+import signal
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
+
+import loky
 
 from .. import worlds
 from ..experiments import Curve, Experiment, Sweep, short_stop
 from ..experiments.sweeps import INPUTS
 from ..experiments.trials import doubling
-from ..models import RDP
+from ..models import RDP, checks
 
 #: Each slider's positions, from left to right.
 VALUES: dict[str, tuple] = {
-    "epsilon": (0.02, 0.05, 0.1, 0.2, 0.5),
+    "epsilon": (0.05, 0.1, 0.2, 0.4),
     "delta": (0.05, 0.1, 0.2, 0.4),
     "gamma": (0.5, 0.8, 0.9, 0.95, 0.99),
-    "rho": (0.01, 0.02, 0.05, 0.1, 0.3),
+    "rho": (0.01, 0.03, 0.1, 0.3),
     "mu": (0.015, 0.03, 0.06, 0.12, 0.24, 0.45),
     "eta": (0.0003, 0.001, 0.003, 0.01),
     "n": (5, 6, 8, 10, 12),
@@ -25,7 +29,9 @@ VALUES: dict[str, tuple] = {
 }
 #: The sliders that rebuild each world.
 WORLDS = {"fairground": ("rho", "mu", "eta", "n"), "door grid": ("size", "slip")}
-START = 50
+#: The least number of episodes that is tried in each world.
+STARTS = {"fairground": 200, "door grid": 50}
+MAX_WORKERS = 4
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,12 @@ class Setting:
     mu: float = 0.24
     eta: float = 0.01
     n: int = 8
-    size: int = 2
+    size: int = 3
     slip: float = 0.0
+
+    @property
+    def start(self) -> int:
+        return STARTS[self.world]
 
     def line(self, name: str, values: Iterable[Any]) -> dict[float, "Setting"]:
         return {value: replace(self, **{name: value}) for value in values}
@@ -53,12 +63,25 @@ class Setting:
 class Bench:
     """Keeps every run, so that no position is paid for twice."""
 
-    def __init__(self, runs: int, budget: int, seed: int) -> None:
-        self.runs, self.budget, self.seed = runs, budget, seed
+    def __init__(self, runs: int, budget: int, seed: int, workers: int | None) -> None:
+        self.runs, self.seed = checks.whole(runs, "runs"), seed
+        self.budget = checks.whole(budget, "budget", max(STARTS.values()))
+        usual = min(loky.cpu_count(), MAX_WORKERS)
+        self.workers = usual if workers is None else checks.whole(workers, "workers")
         self.build: Callable[[Setting], RDP] = cache(Setting.build)
         self.experiments: dict[Setting, Experiment] = {}
         self.measured: dict[Setting, int | None] = {}
         self.curves: dict[Setting, Curve] = {}
+
+    @property
+    def executor(self) -> Executor | None:
+        """Processes that start when needed, outlive an interrupt, and end after an idle hour."""
+        if self.workers == 1:
+            return None
+        deaf = signal.SIGINT, signal.SIG_IGN
+        return loky.get_reusable_executor(
+            self.workers, timeout=3600, initializer=signal.signal, initargs=deaf
+        )
 
     def experiment(self, setting: Setting) -> Experiment:
         key, world = replace(setting, epsilon=1), self.build(setting)  # ε only judges a run
@@ -76,23 +99,26 @@ class Bench:
         """A sweep through a setting that draws on the runs kept here."""
         line = setting.line(name, values)
         world = self.build(setting) if name in INPUTS else lambda **v: self.build(line[v[name]])
-        limits: dict[str, Any] = {"runs": self.runs, "budget": self.budget, "start": START}
+        limits: dict[str, Any] = {"runs": self.runs, "budget": self.budget, "start": setting.start}
         sweep = Sweep(world, name, line, epsilon=setting.epsilon, **limits)
         sweep.experiments = {value: self.experiment(s) for value, s in line.items()}
         return sweep
 
     def measure(self, setting: Setting) -> Iterator[None]:
         """Find a setting's sample complexity, yielding after each run."""
-        search = self.experiment(setting).search(setting.epsilon, self.runs, self.budget, START)
-        for least in search:  # noqa: B007
+        limits = self.runs, self.budget, setting.start
+        for least in self.experiment(setting).search(setting.epsilon, *limits, self.executor):  # noqa: B007
             yield
         self.measured[setting] = least
 
     def trace(self, setting: Setting) -> Iterator[None]:
-        """Also complete the sizes that the search left early, which gives the whole curve."""
-        yield from self.measure(setting)
-        experiment, least = self.experiment(setting), self.measured[setting] or self.budget
-        sizes = doubling(START, min(2 * least, self.budget))
-        for size in sizes:
-            yield from (None for _ in experiment.gaps(size, self.runs))
-        self.curves[setting] = experiment.curve(sizes, self.runs)
+        """The same with every run at every size, which gives the whole curve."""
+        experiment, sizes = self.experiment(setting), []
+        for size in doubling(setting.start, self.budget):
+            yield from (None for _ in experiment.gaps(size, self.runs, self.executor))
+            sizes.append(size)
+            curve = experiment.curve(sizes, self.runs)
+            least = curve.sample_complexity(setting.epsilon)
+            if least and least < size:
+                break
+        self.measured[setting], self.curves[setting] = least, curve

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from .. import drawing, worlds
-from ..drawing import BLUE, INK, RED, Picture
+from ..drawing import BLUE, RED, Picture
+from ..drawing.measurements import mark
 from ..experiments import Experiment, Round, failure_rate, pac_learn
 from ..measures import evaluate, parameters
 from ..models import RDP, checks
@@ -29,8 +30,9 @@ def rounds(
     delta: float = 0.1,
     last: int = 8,
     seed: int = 0,
+    start: int = 1,
 ) -> Explorer:
-    """Algorithm 1's policies π₁, π₂, …, each with its exact gap, under either test."""
+    """Algorithm 1's policies and their exact gaps, under either test. It opens at round `start`."""
     levels = range(1, checks.whole(last, "last", 1, 20) + 1)
     learners = {t: pac_learn(world, gamma, epsilon, delta, seed, t) for t in ("adact", "sharp")}
     done: dict[str, list[tuple[Round, float]]] = {test: [] for test in learners}
@@ -43,8 +45,7 @@ def rounds(
         margins = {"left": 0.17, "right": 0.94, "bottom": 0.18, "top": 0.95}
         fig, ax = drawing.figure(size=(3.6, 2.6), gridspec_kw=margins)
         ax.plot(levels[:level], gaps, "o-", color=BLUE, clip_on=False)
-        ax.axhline(epsilon, color=RED, linestyle="--")
-        ax.text(1, epsilon, " ε", transform=ax.get_yaxis_transform(), va="center", color=INK)
+        mark(ax, epsilon, "ε")
         ax.set(xlabel="round ℓ", ylabel="gap, worst history", xlim=(0.5, last + 0.5))
         ax.set(xticks=levels[:: 1 + last // 11], ylim=(0, 1.1 * max(*gaps, epsilon)))
         chart = Picture(fig, f"The gaps so far: {', '.join(f'{gap:.2f}' for gap in gaps)}.")
@@ -56,7 +57,7 @@ def rounds(
         )
         return [drawing.beside(chart, drawing.automaton(now.policy)), said]
 
-    position = slider("round ℓ", levels)
+    position = slider("round ℓ", levels, checks.whole(start, "start", 1, last))
 
     def move(by: int) -> None:
         position.index = min(max(position.index + by, 0), last - 1)
@@ -92,7 +93,7 @@ def many_runs(
         yield view()
 
     sizes = sorted({*SIZES, checks.whole(episodes, "episodes")})
-    epsilons = sorted({0.02, 0.05, 0.1, 0.2, 0.5, 1, checks.positive(epsilon, "epsilon")})
+    epsilons = sorted({0.02, 0.05, 0.1, 0.3, 1, checks.positive(epsilon, "epsilon")})
     controls = {
         "size": slider("episodes", sizes, episodes),
         "epsilon": slider("ε", epsilons, epsilon),

@@ -12,10 +12,9 @@ from ..drawing.measurements import GREEK, describe, gap_axes, plot_band, plot_bo
 from ..experiments import Sweep
 from ..experiments.sweeps import INPUTS, in_words, scale
 from ..experiments.trials import BUDGET, doubling
-from ..models import checks
 from .background import Background, paced
-from .bench import START, VALUES, WORLDS, Bench, Setting
-from .controls import menu, slider
+from .bench import VALUES, WORLDS, Bench, Setting
+from .controls import menu, slider, toggle
 from .explorer import Frame
 
 
@@ -23,7 +22,8 @@ class Laboratory(Background):
     """Sliders for ε, δ, γ and the world. Every point comes from runs done on the spot.
 
     Keywords such as `rho=0.05` or `world="door grid"` set the sliders. The right-hand charts run
-    `along` one parameter, and then along whichever was moved last.
+    `along` one parameter, and then along whichever was moved last. The runs are shared among
+    `workers` processes: by default one for each core, up to four; 1 starts none.
     """
 
     def __init__(
@@ -33,6 +33,7 @@ class Laboratory(Background):
         runs: int = 20,
         budget: int = BUDGET,
         seed: int = 0,
+        workers: int | None = None,
         **settings: Any,
     ) -> None:
         for name, value in settings.items():
@@ -40,29 +41,33 @@ class Laboratory(Background):
             _one_of(value, VALUES.get(name, WORLDS), name)
         self.first = first = Setting(**settings)
         self.along = _one_of(along, [*INPUTS, *WORLDS[first.world]], "along")
-        self.bench = Bench(checks.whole(runs, "runs"), checks.whole(budget, "budget", START), seed)
+        self.bench = Bench(runs, budget, seed, workers)
         self.pinned: Setting | None = None
         self._automaton = cache(self._draw_world)
         controls: dict[str, Any] = {"world": menu("world", list(WORLDS), first.world)}
         for name, values in VALUES.items():
             controls[name] = slider(GREEK.get(name, name), values, getattr(first, name))
-            controls[name].layout.width = "215px"
+            controls[name].layout = {"width": "182px", "margin": "2px 0"}
             controls[name].observe(lambda _, name=name: setattr(self, "along", name), "value")
+        controls["pause"] = toggle("pause")
         self._offer(controls)
         controls["world"].observe(lambda _: self._offer(controls), "value")
         buttons = {"pin": self._pin, "unpin": lambda: setattr(self, "pinned", None)}
         buttons["reset"] = self._reset
-        rows = [[*INPUTS, *buttons], ["world", *WORLDS["fairground"], *WORLDS["door grid"]]]
+        rows = [
+            [*INPUTS, *buttons, "pause"],
+            ["world", *WORLDS["fairground"], *WORLDS["door grid"]],
+        ]
         super().__init__(self._frames, controls, buttons, rows)
 
     @property
     def setting(self) -> Setting:
-        return Setting(**{name: control.value for name, control in self.controls.items()})
+        return Setting(**{name: self.controls[name].value for name in ("world", *VALUES)})
 
     def sweep(self, name: str, values: Sequence[float] | None = None) -> Sweep:
         """Measure along a parameter through the first setting, sharing the dashboard's runs."""
         _one_of(name, [*INPUTS, *WORLDS[self.first.world]], "name")
-        return self.bench.sweep(self.first, name, values or VALUES[name]).run()
+        return self.bench.sweep(self.first, name, values or VALUES[name]).run(self.bench.executor)
 
     def _reset(self) -> None:
         along = self.along
@@ -79,7 +84,7 @@ class Laboratory(Background):
         for name in VALUES:
             controls[name].layout.display = None if name in (*INPUTS, *own) else "none"
 
-    def _frames(self, **values: Any) -> Iterator[Frame]:
+    def _frames(self, pause: bool, **values: Any) -> Iterator[Frame]:
         """The bounds at once, then this setting's curve, then the rest of the line."""
         bench, setting, pinned = self.bench, Setting(**values), self.pinned
         name = self.along if self.along in (*INPUTS, *WORLDS[setting.world]) else "epsilon"
@@ -96,6 +101,8 @@ class Laboratory(Background):
                 yield from bench.measure(line[value])
 
         yield (shown := view())
+        if pause:
+            return
         for wanted in setting, pinned:
             if wanted and wanted not in bench.curves:
                 yield from paced(bench.trace(wanted), view, shown)
@@ -115,11 +122,13 @@ class Laboratory(Background):
         trials = self.bench.experiment(setting).trials.copy()  # a cell may be adding to them
         dots = [(size, trial.gap) for (size, _), trial in trials.items() if not curve]
         curves = [c for c in (curve, old) if c]
-        last = max([16 * START, *(c.sizes[-1] for c in curves), *(size for size, _ in dots)])
+        last = max([8 * setting.start, *(c.sizes[-1] for c in curves), *(size for size, _ in dots)])
         worst = max([1, *(c.gaps.max() for c in curves), *(gap for _, gap in dots)])
-        gap_axes(quality, setting.epsilon, doubling(START, last), worst)
+        gap_axes(quality, setting.epsilon, doubling(setting.start, last), worst)
         quality.plot([x for x, _ in dots], [y for _, y in dots], ".", color=BLUE, alpha=0.4)
-        quality.set_title(f"{curve.runs} runs at each size" if curve else "running…", fontsize=10)
+        quality.set_title(
+            f"{curve.runs} runs at each size" if curve else self._busy_word, fontsize=10
+        )
         if curve:
             plot_band(quality, curve)
         if old:
@@ -145,7 +154,7 @@ class Laboratory(Background):
         lines = [
             f"Computed from the world: n = {b.n}, ρ = {b.rho:.3g}, μ = {b.mu:.3g}, "
             f"η = {b.eta:.3g}.  The bound: {rounded(b.episodes)} episodes.",
-            f"Measured: {self._cost(setting)}."
+            f"Measured: {self._cost(setting)}"
             + f"  Still to measure along {GREEK.get(sweep.name, sweep.name)}: {left}."
             * bool(left and setting in self.bench.curves),
         ]
@@ -155,15 +164,19 @@ class Laboratory(Background):
                 f"{GREEK.get(k, k)} = {v}" for k, v in asdict(pinned).items() if v != now[k]
             ]
             lines[1] += (
-                f"  Pinned ({', '.join(differences) or 'this setting'}): {self._cost(pinned)}."
+                f"  Pinned ({', '.join(differences) or 'this setting'}): {self._cost(pinned)}"
             )
         return "\n".join(lines)
 
+    @property
+    def _busy_word(self) -> str:
+        return "paused" if self.controls["pause"].value else "running…"
+
     def _cost(self, setting: Setting) -> str:
         if setting not in self.bench.curves:
-            return "running…"
+            return self._busy_word
         least = self.bench.measured[setting]
-        return "at most " * (least == START) + in_words(least, self.bench.budget)
+        return "at most " * (least == setting.start) + in_words(least, self.bench.budget) + "."
 
 
 def _one_of(value: Any, allowed: Any, name: str) -> Any:

@@ -3,7 +3,7 @@
 from ..models import RDP, checks
 
 BOOTH = 0.3  #: the chance of being sent to each booth
-PRIZE = 10
+PRIZE, COIN = 10, 1.5
 MAX_STALLS = 20
 
 
@@ -12,12 +12,13 @@ def fairground(rho: float = 0.1, mu: float = 0.24, eta: float = 0.01, n: int = 8
 
     The actions are "left" and "right". At the gate, chance sends the visitor on:
 
-    - to the tent with probability ρ, where left finds gold with 0.75 and right with 0.95;
+    - to the tent with probability ρ, where left finds gold with 0.8 and right with 0.95;
     - to the red or the blue booth, where one hand wins with ½ + μ and the other with ½ − μ;
     - or straight to the stalls, on rare days (probability η) to the sound of a bell.
 
-    Everyone ends in a ring of n − 4 stalls. There, right tosses a coin for 1 and left takes a sure
-    amount: ½ − 0.27, ½ + 0.09, ½ − 0.03, …, ever closer ties, so that a smaller ε asks for more.
+    Everyone ends in a ring of n − 4 stalls. There, right tosses a coin for 1.5 and left takes a
+    sure amount. That misses the coin's mean by −0.3, +0.08, −0.04, +0.02, …: ever closer ties, so
+    that a smaller ε asks for more.
     """
     stalls = checks.whole(n, "n", 5, 4 + MAX_STALLS) - 4
     eta = _between(eta, "eta", 0, 0.05)
@@ -30,14 +31,15 @@ def fairground(rho: float = 0.1, mu: float = 0.24, eta: float = 0.01, n: int = 8
         if state == "gate":
             return [(p, sign, 0) for sign, p in gate.items()]
         if state == "tent":
-            p = 0.75 if hand == "left" else 0.95
+            p = 0.8 if hand == "left" else 0.95
             return [(p, "gold", PRIZE), (1 - p, "dust", 0)]
         if isinstance(state, str):
             p = 0.5 + mu if (hand == "left") == (state == "red") else 0.5 - mu
             return [(p, "win", PRIZE), (1 - p, "lose", 0)]
         if hand == "left":
-            return [(1, "sure", round(0.5 + 0.81 / (-3) ** state, 12))]
-        return [(0.5, "heads", 1), (0.5, "tails", 0)]
+            tie = -0.3 if state == 1 else 0.32 / (-2) ** state
+            return [(1, "sure", round(COIN / 2 + tie, 12))]
+        return [(0.5, "heads", COIN), (0.5, "tails", 0)]
 
     def update(state: str | int, seen: str) -> str | int:
         if seen in ("red", "blue", "tent"):

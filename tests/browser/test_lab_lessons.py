@@ -18,7 +18,7 @@ def test_the_dashboard(lab):
         lesson.click(dashboard, "pin")
         lesson.slide(dashboard, "ρ", "ArrowLeft")
         lesson.slide(dashboard, "μ", "ArrowRight")  # perhaps before the last view is complete
-        expect(dashboard).to_contain_text("ρ = 0.05, μ = 0.45")
+        expect(dashboard).to_contain_text("ρ = 0.03, μ = 0.45")
         expect(dashboard).not_to_contain_text("running")
         expect(dashboard).to_contain_text("Pinned (ρ = 0.1, μ = 0.24)")
         lesson.assert_no_errors()
