@@ -7,6 +7,7 @@ import numpy as np
 
 from ..measures import evaluate
 from ..models import RDP
+from ..models.display import count
 from ..pipeline import learn
 from ..rules import Condition, ldlf, regex
 from ..sampling import sample
@@ -85,12 +86,13 @@ def echo_states(answer: Callable) -> None:
 def habit(answer: dict) -> str:
     if (share := POND.action_chances(answer).get("fish", 0)) < 0.9:
         raise Mistake(f"The club fishes only {share:.0%} of the time, and will not agree to that.")
-    log = sample(POND, 1000, seed=0, weights=answer)
-    score = evaluate(POND, learn(log).policy)
-    if score.gap > 0.01:
-        waits = sum(action == "wait" for episode in log for action, _, _ in episode)
-        raise Mistake(
-            f"1,000 trips hold {waits} waits. After {[seen for _, seen, _ in score.witness]} the "
-            f"policy learned from them falls {score.gap:.2f} short."
-        )
-    return "From 1,000 such trips the learner finds a policy that is optimal on every history."
+    for seed in range(5):  # one diary can be lucky
+        log = sample(POND, 1000, seed=seed, weights=answer)
+        score = evaluate(POND, learn(log).policy)
+        if score.gap > 0.01:
+            waits = sum(action == "wait" for episode in log for action, _, _ in episode)
+            raise Mistake(
+                f"One diary holds {count(waits, 'wait')}. After {[o for _, o, _ in score.witness]} "
+                f"the policy learned from it falls {score.gap:.2f} short."
+            )
+    return "From each of five diaries the learner finds a policy that is optimal everywhere."
