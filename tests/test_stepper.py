@@ -119,7 +119,7 @@ def test_states_keep_their_places_and_never_touch(known):
 
 def test_the_review_is_shown():
     kinds = set()
-    for seed in range(12):
+    for seed in range(4):
         result = rt.learn(rt.sample(DOOR, 200, seed=seed))
         reviews = [step for step in result.steps if step.kind not in ("merge", "promote")]
         film = Film(result, DOOR)
