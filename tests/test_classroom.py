@@ -85,11 +85,14 @@ def test_edits_survive_the_loss_of_the_record(install, tmp_path, record):
     assert install() == {"a": "mine", "a.new": "1", "b": "1"}
 
 
+def test_links_to_the_manual_follow_the_copy(install):
+    assert install(a="[rules](../docs/rules.md)") == {"a": "[rules](docs/rules.md)"}
+
+
 def test_the_real_lessons_and_their_manual_are_copied(tmp_path, capsys):
     folder = tmp_path / "new" / "my lessons"
     assert main([str(folder), "--no-launch"]) == 0
     assert sorted(path.name for path in folder.glob("*.ipynb")) == NAMES
-    assert b"](docs/rules.md)" in (folder / NAMES[-1]).read_bytes()
     assert (folder / "docs" / "rules.md").is_file()
     assert str(folder) in capsys.readouterr().out
 

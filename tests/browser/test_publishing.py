@@ -67,14 +67,23 @@ def test_keys_turn_the_slides_and_unfold_solutions(lab, built):
     with viewing(lab, built / "slides" / f"{NOTEBOOKS[1].stem}.html") as page:
         shown = page.locator(".slide:visible")
         while not shown.locator(".solution").count():
-            before = page.url
+            before = shown.get_attribute("data-foot")
             page.keyboard.press("ArrowRight")
-            assert page.url != before
+            assert shown.get_attribute("data-foot") != before
         assert not shown.locator(".solution pre").is_visible()
         page.keyboard.press("ArrowRight")
         assert shown.locator(".solution pre").is_visible()
         page.keyboard.press("End")
         assert "Takeaways" in shown.inner_text()
+
+
+def test_a_result_waits_for_its_prediction(lab, built):
+    with viewing(lab, built / "slides" / f"{NOTEBOOKS[8].stem}.html") as page:
+        page.evaluate("show(slides.findIndex(slide => slide.querySelector('.veiled .output')))")
+        result = page.locator(".current .output").last
+        assert not result.is_visible()
+        page.keyboard.press("Space")
+        assert result.is_visible()
 
 
 @every_notebook

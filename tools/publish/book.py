@@ -46,7 +46,9 @@ def build(into: Path) -> Path:
         write(book / _name(path), page(heading, html, "book.css"))
 
     modules = pkgutil.iter_modules(rdp_teach.__path__, "rdp_teach.")
-    shown = [m.name for m in modules if m.name != "rdp_teach.classroom"]
+    # pdoc finds those in `__all__` by itself. The checkers' source would give answers away.
+    skipped = [f"rdp_teach.{name}" for name in [*rdp_teach.__all__, "classroom", "exercises"]]
+    shown = [module.name for module in modules if module.name not in skipped]
     pdoc.pdoc("rdp_teach", *shown, output_directory=book / "api")
     return (book / "index.html").absolute()
 
@@ -79,7 +81,7 @@ def _with_files(html: str, source: Path, up: str, pages: list[Path], book: Path)
             if first:
                 return up + _name(first)
             shutil.copytree(target, copy, dirs_exist_ok=True)
-        else:
+        elif target.exists():  # the tests report broken links
             shutil.copyfile(target, copy)
         return link
 

@@ -1,7 +1,8 @@
 // Deal the cells out to 1280×720 slides, and turn them. Fonts differ between machines, so this is
 // done here by measuring, with every solution and hint unfolded.
 const ROOM = 650; // pixels, inside a slide's padding
-const SMALLEST = 0.85, LARGEST = 1.5; // how far a picture may shrink or grow
+// A picture grows to fill its slide, shrinks a little to share one, and more only if it must.
+const LARGEST = 1.5, SHARING = 0.85, SMALLEST = 0.6;
 const slides = [];
 
 function newSlide() {
@@ -12,7 +13,7 @@ function newSlide() {
   return slide.firstChild;
 }
 
-function fits(content, scale = SMALLEST) {
+function fits(content, scale = SHARING) {
   for (const img of content.querySelectorAll(".output img[width]"))
     img.style.width = `${img.getAttribute("width") * scale}px`;
   return content.offsetHeight <= ROOM;
@@ -41,7 +42,7 @@ function place(cell) {
   const before = slides.at(-1).firstChild.lastChild;
   let content = slides.at(-1).firstChild;
   content.append(cell);
-  if (fits(content, cell.querySelector(".output img") ? SMALLEST : 1)) return;
+  if (fits(content, cell.querySelector(".output img") ? SHARING : 1)) return;
   if (before) {
     content = newSlide();
     content.append(cell);
@@ -64,17 +65,18 @@ function deal() {
   let turn = true, asked = false;
   while (cells.length) {
     const cell = cells.shift();
-    const heading = cell.querySelector(":scope > * + :is(h2, h3)");
+    const heading = cell.querySelector(":scope > :not(h2) + :is(h2, h3)");
     if (heading) cells.unshift(split(cell, heading));
     if (turn || cell.firstElementChild.matches("h2, h3")) newSlide();
+    // Keep a prediction's answer back: veil a result, and end the slide before the prose.
+    if (asked && cell.matches(".code-cell:not(.widget)")) cell.classList.add("veiled");
     place(cell);
-    // A prediction's slide ends with its picture, before the prose gives the answer away.
     turn = cell.matches(".widget, .solution") || asked;
     asked = cell.textContent.includes("Predict.");
   }
   slides.forEach((slide, i) => {
     let scale = LARGEST;
-    while (!fits(slide.firstChild, scale) && scale > SMALLEST) scale = Math.max(SMALLEST, scale - 0.05);
+    while (!fits(slide.firstChild, scale) && scale > SMALLEST) scale -= 0.05;
     slide.dataset.foot = `${document.title} · ${i + 1}/${slides.length}`;
   });
   for (const fold of folds) fold.open = false;
@@ -89,8 +91,11 @@ function show(wanted) {
 }
 
 function forward() {
-  const solution = slides[current()].querySelector(".solution details:not([open])");
+  const slide = slides[current()];
+  const solution = slide.querySelector(".solution details:not([open])");
+  const veiled = slide.querySelector(".veiled:has(.output)");
   if (solution) solution.open = true;
+  else if (veiled) veiled.classList.remove("veiled");
   else show(current() + 1);
 }
 
