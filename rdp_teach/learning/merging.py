@@ -77,14 +77,14 @@ class Merger:
             elif test.joins and len(self.pools[target]) < 4 * len(u):  # more would add little
                 joined = np.append(self.pools[target].positions, u.positions)
                 self.pools[target] = Suffixes(self.text, joined)
-            if not (sure or promoted):
+            if not sure:
                 self.guesses.add(candidate)
             self.edges[candidate] = target
             yield self.log.record(
                 kind="promote" if promoted else "merge",
                 edge=self.named(candidate),
                 target=target,
-                sure=sure,
+                guess=not sure,
                 suffixes=u,
                 pool=self.pools[target],
                 arrivals=self.advance(u.positions, target),

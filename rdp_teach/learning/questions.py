@@ -73,7 +73,8 @@ class Questions:
 
     def tally(self, u: Suffixes) -> Tally:
         text, width = self.text, self.text.width
-        starts = u.positions[:: -(-len(u) // self.most) or 1].astype(int)
+        taken = min(len(u), self.most)
+        starts = u.positions[np.arange(taken) * len(u) // max(taken, 1)].astype(int)
         lengths = text.left(starts) + (not text.has_actions)
 
         # Paths branch, so longer ones than this are seldom walked twice.

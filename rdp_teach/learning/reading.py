@@ -18,7 +18,7 @@ from .records import Verdict
 from .suffixes import Text, runs, spans
 
 WINDOWS = 1, 3, HORIZON  # how many steps after an edge to look for a misfit
-VISITS = 400  # of each edge, to try other targets on
+VISITS = 400  # of each edge, to try other targets on; a quarter of that in large graphs
 HOPELESS = -15  # nats; a target that starts this far behind is not followed further
 
 
@@ -91,7 +91,7 @@ class Reading:
         prior = np.log(prior / prior[edges, self.target, None])
 
         # The next step alone, for every edge and state at once.
-        edge, at, length = self.visits(VISITS)
+        edge, at, length = self.visits(np.clip(100 * VISITS // len(edges), VISITS // 4, VISITS))
         size = np.bincount(edge)
         shape, rows = (len(edges), self.text.width), np.append(0, size.cumsum())
         gain = sparse.csr_array((np.ones(len(at)), codes[at], rows), shape) @ self.new.T + prior

@@ -76,12 +76,12 @@ class Step:
     kind: Literal["promote", "merge", "move", "split", "fold"]
     edge: tuple[int, Label]  #: (state, symbol)
     target: int
-    sure: bool  #: False if the data was too thin to rule the other choices out
     suffixes: Suffixes = field(repr=False)  #: what came after each visit to the edge
     pool: Suffixes | None = field(repr=False)  #: the target's new sample
     test: Callable[["Step", int], Verdict] = field(repr=False)
     log: "Log" = field(repr=False)
     index: int
+    guess: bool = False  #: whether another safe state would have done nearly as well
     #: the candidates that gained visits through this step, with their new counts
     arrivals: Mapping[tuple[int, Label], int] = field(default_factory=dict, repr=False)
     #: all the edges in use, once a round of the review is over and the sample has been reread
@@ -104,6 +104,13 @@ class Step:
     def verdicts(self) -> dict[int, Verdict]:
         """The test against each safe state, spelled out on demand from the stored samples."""
         return {q: self.test(self, q) for q in self.before.pools}
+
+    @property
+    def sure(self) -> bool:
+        """False for a guess, and for a state promoted on trial: on doubt rather than on proof."""
+        if self.kind == "promote":
+            return all(verdict.distinct for verdict in self.verdicts.values())
+        return not self.guess
 
     @property
     def closest(self) -> int:

@@ -83,10 +83,12 @@ class Review:
         return [Change([e], [best[e]], 1 - prior[e]) for e in edges]
 
     def splits(self) -> list[Change]:
-        now, misfit = self.now, self.now.misfits()
+        # A split is only a trial, so a hint will do, unless the edge has visits enough for proof.
+        now = self.now
+        misfit = now.misfits() - np.log(1 + now.size / 200)
         if len({0, *now.target.tolist()}) < self.merger.max_states:
             edges = (-misfit).argsort(kind="stable")
-            for e in edges[: np.count_nonzero(misfit > -math.log(self.delta))]:
+            for e in edges[: np.count_nonzero(misfit > 0)]:
                 if self.edge(e) not in self.tried:
                     self.tried.add(self.edge(e))
                     return [Change([e], [len(now.table)], -math.inf)]
@@ -147,7 +149,6 @@ class Review:
                 kind=kind,
                 edge=named(self.edge(e)),
                 target=int(target),
-                sure=True,
                 suffixes=visits,
                 pool=visits if kind == "split" else None,
                 rewired=rewired if e == moved[-1][0] else None,

@@ -106,11 +106,7 @@ class Sharp(Test):
         second, best = sorted(scores)[-2:]
         if best[0] > -math.inf:
             return -best[1], bool(best[0] - second[0] > -math.log(self.delta))
-        if merger.full:
-            return int(ranking[0]), False
-        screened = [q for q in np.flatnonzero(~possible & (fit > -12)) if q not in self.closed]
-        tests = (self.compare(u, merger.pools[q]) for q in screened)
-        return k, all(strength > bar for strength, bar, _, _ in tests)
+        return (int(ranking[0]), False) if merger.full else (k, True)
 
     def review(self, merger: Merger) -> Iterator[Step]:
         self.tally.cache_clear()

@@ -1,0 +1,128 @@
+import math
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import rdp_teach as rt
+from rdp_teach.models import Edge, Transition
+
+
+def coin(outcomes, update=lambda state, observation: 0, actions=("flip",)):
+    return rt.RDP.from_functions(0, actions, lambda state, action: outcomes, update)
+
+
+BANDIT = rt.worlds.rotating_bandit(2)
+EPISODES = rt.sample(BANDIT, 20, seed=0)
+BAD = {
+    "action 'flip' in state 0 sum to 0.9": lambda: coin([(0.5, "h", 0), (0.4, "t", 0)]),
+    "negative probability -0.5": lambda: coin([(1.5, "h", 0), (-0.5, "t", 0)]),
+    "probability .* must be finite, got nan": lambda: coin([(math.nan, "h", 0)]),
+    "reward of action 'flip' .* got nan": lambda: coin([(1, "h", math.nan)]),
+    "observation .* is NaN": lambda: coin([(1, math.nan, 0)]),
+    "must be hashable": lambda: coin([(1, ["h"], 0)]),
+    "triples, got": lambda: coin([(1, "h")]),
+    "at least one action": lambda: coin([(1, "h", 0)], actions=[]),
+    "'a' is listed twice": lambda: coin([(1, "h", 0)], actions="aa"),
+    "new states, such as 5.* 50,000": lambda: coin([(1, "h", 0)], lambda q, o: q + 1),
+    r"new states, such as \('h', ": lambda: coin([(1, "h", 0)], lambda q, o: (o, *(q or ()))),
+    "history must determine": lambda: rt.worlds.door_grid(slip=0.1).observe(lambda o: 0),
+    r"gamma must be in \[0, 1\), got 1": lambda: rt.learn(EPISODES, gamma=1),
+    "gamma must be finite": lambda: rt.evaluate(BANDIT, rt.uniform_policy([0]), math.nan),
+    r"delta must be in \(0, 1\), got 0": lambda: rt.learn(EPISODES, delta=0),
+    r"stop must be in \(0, 1\), got 0": lambda: rt.sample(BANDIT, 5, stop=0),
+    "stop must be in .* got 1.5": lambda: rt.parameters(BANDIT, stop=1.5),
+    "episodes must be at least 1, got 0": lambda: rt.sample(BANDIT, 0),
+    "episodes must be a whole number": lambda: rt.sample(BANDIT, 2.5),
+    "limit of 100,000,000 steps": lambda: rt.sample(BANDIT, 1000, stop=1e-12, seed=0),
+    "there are no episodes": lambda: rt.learn([]),
+    r"episodes\[1\]\[0\]: a step must be": lambda: rt.learn([[], [("a", "o")]]),
+    r"episodes\[0\]\[0\]: reward must be a number": lambda: rt.learn([[("a", "o", "1")]]),
+    "test must be .* got 'alergia'": lambda: rt.learn(EPISODES, test="alergia"),
+    "must return True, False or a Verdict": lambda: rt.learn(EPISODES, test=lambda *_: None),
+    "'fly' is not one of": lambda: rt.evaluate(BANDIT, rt.uniform_policy(["fly"])),
+    "width × height": lambda: rt.worlds.door_grid(1, 1),
+    "x of start must be at most 2": lambda: rt.worlds.door_grid(start=(3, 0)),
+    "state 0 sum to 0.7": lambda: rt.PDFA([{"a": Edge(0.2, 0)}], [0.5]),
+    "next state .* at most 0": lambda: rt.MDP(("a",), [[[Transition(1, 1, 0)]]]),
+    "single string": lambda: rt.learn_pdfa("abab"),
+}
+
+
+@pytest.mark.parametrize("message", BAD)
+def test_bad_input_names_its_cause(message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        BAD[message]()
+
+
+def test_numpy_scalars_are_the_labels_they_equal():
+    episodes = rt.Episodes.from_lists([[(np.int64(1), (np.str_("x"), 2), 1), (1, ("x", 2), 1.0)]])
+    assert repr(episodes.alphabet) == "((1, ('x', 2), 1.0),)"
+
+
+def test_episodes_behave_like_lists():
+    lists = list(EPISODES)
+    assert rt.Episodes.from_lists(lists, actions=BANDIT.actions) == EPISODES
+    assert list(EPISODES[3:9]) == lists[3:9]
+    assert EPISODES[-1] == lists[-1]
+    assert EPISODES[:7] + EPISODES[7:] == EPISODES
+
+
+def test_models_cannot_be_changed_and_survive_pickling():
+    result = rt.learn(EPISODES)
+    with pytest.raises(TypeError):
+        result.pdfa.edges[0].clear()
+    with pytest.raises(ValueError, match="read-only"):
+        EPISODES.symbols[0] = 0
+    with pytest.raises(AttributeError):
+        BANDIT.actions = ()
+    for model in BANDIT, EPISODES, result.pdfa, result.mdp, result.policy:
+        assert pickle.loads(pickle.dumps(model)) == model
+
+
+@pytest.mark.parametrize(("width", "height"), [(1, 2), (2, 5), (7, 3), (20, 20)])
+def test_the_door_has_two_states_for_each_cell_but_the_button(width, height):
+    assert rt.worlds.door_grid(width, height).minimise().n_states == 2 * width * height - 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_minimising_removes_memory_that_changes_nothing(seed):
+    world = rt.worlds.random_rdp(6, 2, 3, seed)
+    after = {
+        (q, o): edge.next for q, out in enumerate(world.edges) for (_, o, _), edge in out.items()
+    }
+    padded = rt.RDP.from_functions(
+        (0, 0),
+        world.actions,
+        lambda state, action: world.outcomes(world.states[state[0]], action),
+        lambda state, o: (after[state[0], o], (state[1] + o) % 5),
+    )
+    assert padded.n_states > padded.minimise().n_states == 6
+    assert padded.minimise().table == world.table
+
+
+def test_minimising_keeps_states_that_differ_only_far_ahead():
+    assert rt.worlds.malfunction_bandit(300).minimise().n_states == 301
+
+
+def test_sampled_strings_have_the_pdfa_s_probabilities():
+    world, n = rt.worlds.random_rdp(3, 2, 2, seed=0), 40_000
+    pdfa, strings = world.to_pdfa(0.5), list(map(tuple, rt.sample(world, n, stop=0.5, seed=0)))
+    for string in {s for s in strings if len(s) <= 2}:
+        mean = n * pdfa.probability(string)
+        assert abs(strings.count(string) - mean) < 4.5 * math.sqrt(mean)
+
+
+def test_a_policy_copes_with_steps_that_it_never_saw():
+    policy = rt.Policy("xyz", [{("a", "o", 0): 1}, {}, {}], {"p": 2})
+    assert policy.next(0, "other action", "o", 5) == 1
+    assert policy.next(1, "a", "p", 0) == 2
+    assert policy.next(1, "a", "never seen", 0) == 1
+
+
+def test_the_maths_loads_without_graphics():
+    heavy = {"matplotlib", "graphviz", "pygraphviz", "ipywidgets", "pandas"}
+    code = f"import sys, rdp_teach; assert not {heavy} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
