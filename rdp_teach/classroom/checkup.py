@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from .lessons import course_files
 
@@ -27,6 +28,7 @@ def kernel() -> str:
     """Start the kernel that the notebooks ask for, and see that it is this installation's."""
     from jupyter_client.manager import run_kernel
 
+    client: Any  # its annotations describe another kind of client
     with run_kernel(
         kernel_name="python3", startup_timeout=PATIENCE, stderr=subprocess.DEVNULL
     ) as client:
@@ -45,7 +47,8 @@ def widgets() -> str:
     from jupyter_core.paths import jupyter_path
     from jupyterlab_server.config import get_page_config
 
-    ipywidgets, seen = import_module("ipywidgets"), []
+    ipywidgets = import_module("ipywidgets")
+    seen: list[dict] = []
     slider = ipywidgets.IntSlider()
     slider.observe(seen.append, "value")
     slider.value = 1

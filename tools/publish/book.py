@@ -1,6 +1,7 @@
 """The lessons, the manual and the API reference as linked pages, laid out like the project."""
 
 import pkgutil
+import re
 import shutil
 from html import escape
 from pathlib import Path
@@ -14,6 +15,12 @@ from . import NOTEBOOKS, ROOT
 from .rendering import MARKDOWN, cell_html, page, relink, title, write
 
 API = "api/rdp_teach.html"
+#: The checkers' source would give answers away, and the command is not for use from Python.
+MODULES = [
+    module.name
+    for module in pkgutil.iter_modules(rdp_teach.__path__)
+    if module.name not in ("classroom", "exercises")
+]
 
 
 def build(into: Path) -> Path:
@@ -36,21 +43,31 @@ def build(into: Path) -> Path:
         menu = "".join(
             f"<b>{part}</b>{''.join(links[p] for p in paths)}" for part, paths in parts.items()
         )
+        menu += f'<b>API reference</b><a href="{up}{API}">rt</a>' + "".join(
+            f'<a href="{up}api/rdp_teach/{name}.html">rt.{name}</a>' for name in MODULES
+        )
         before = f"← {links[order[i - 1]]}" if i else ""
         after = f"{links[order[i + 1]]} →" if order[i + 1 :] else ""
         html = (
-            f'<nav>{menu}<a href="{up}{API}">API reference</a></nav>'
+            f"<nav>{menu}</nav>"
             f"<main>{_with_files(body, path, up, order, book)}"
             f"<footer><span>{before}</span><span>{after}</span></footer></main>"
         )
         write(book / _name(path), page(heading, html, "book.css"))
 
-    modules = pkgutil.iter_modules(rdp_teach.__path__, "rdp_teach.")
-    # pdoc finds those in `__all__` by itself. The checkers' source would give answers away.
-    skipped = [f"rdp_teach.{name}" for name in [*rdp_teach.__all__, "classroom", "exercises"]]
-    shown = [module.name for module in modules if module.name not in skipped]
-    pdoc.pdoc("rdp_teach", *shown, output_directory=book / "api")
+    _write_reference(book / "api")
     return (book / "index.html").absolute()
+
+
+def _write_reference(folder: Path) -> None:
+    # pdoc finds the modules in `__all__` by itself.
+    names = ["rdp_teach", *(f"rdp_teach.{m}" for m in MODULES if m not in rdp_teach.__all__)]
+    for name in pdoc.extract.walk_specs(names):
+        for member in pdoc.doc.Module.from_name(name).members.values():
+            if isinstance(member, pdoc.doc.Class):  # give it the `#:` remarks on fields
+                for field, remark in re.findall(r"^    ([a-z]\w*): .*#: (.*)", member.source, re.M):
+                    member.members[field].docstring = remark
+    pdoc.pdoc(*names, output_directory=folder)
 
 
 def _read(path: Path) -> tuple[str, str]:

@@ -8,13 +8,13 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import ziamath
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
+from ziamath.zmath import Latex
 
 HERE = Path(__file__).parent
 EM = 100  # the size at which formulas are set, before they are scaled to the text
@@ -24,7 +24,7 @@ EM = 100  # the size at which formulas are set, before they are scaled to the te
 def formula(tex: str, inline: bool) -> str:
     braced = re.sub(r"((?:\\[A-Za-z]+|\w)'+)\^", r"{\1}^", tex)  # ziamath cannot read x''^2
     try:
-        maths = ziamath.Latex(braced, size=EM * 1.1, inline=inline)
+        maths = Latex(braced, size=EM * 1.1, inline=inline)
     except Exception as error:
         raise ValueError(f"cannot set the formula {tex!r}: {error!r}") from error
     svg = maths.svgxml()
