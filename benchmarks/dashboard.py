@@ -19,7 +19,7 @@ ONLY_CELL = """source => {
     notebook.deleteCellRange(0, notebook.cells.length);
     notebook.addCell({cell_type: "code", source, metadata: {tags: ["widget"]}});
 }"""
-# The first new picture; the first with all 20 runs at every size; the one with the whole line.
+# The first new picture; the first with the band over 20 runs; the one with the whole line.
 WATCH = """widget => {
     let start;
     window.times = [];

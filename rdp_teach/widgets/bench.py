@@ -112,13 +112,10 @@ class Bench:
         self.measured[setting] = least
 
     def trace(self, setting: Setting) -> Iterator[None]:
-        """The same with every run at every size, which gives the whole curve."""
-        experiment, sizes = self.experiment(setting), []
-        for size in doubling(setting.start, self.budget):
+        """Also do every run at the last four sizes, where the gap crosses ε, to give a curve."""
+        yield from self.measure(setting)
+        experiment, least = self.experiment(setting), self.measured[setting] or self.budget
+        sizes = doubling(setting.start, min(2 * least, self.budget))[-4:]
+        for size in sizes:
             yield from (None for _ in experiment.gaps(size, self.runs, self.executor))
-            sizes.append(size)
-            curve = experiment.curve(sizes, self.runs)
-            least = curve.sample_complexity(setting.epsilon)
-            if least and least < size:
-                break
-        self.measured[setting], self.curves[setting] = least, curve
+        self.curves[setting] = experiment.curve(sizes, self.runs)

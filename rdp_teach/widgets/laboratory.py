@@ -1,5 +1,6 @@
 """The dashboard: a world, its exact parameters, and what learning it really costs."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -120,15 +121,14 @@ class Laboratory(Background):
         fig, (quality, near, far) = drawing.figure(3, size=(8.6, 2.3), gridspec_kw=margins)
         curve, old = self.bench.curves.get(setting), pinned and self.bench.curves.get(pinned)
         trials = self.bench.experiment(setting).trials.copy()  # a cell may be adding to them
-        dots = [(size, trial.gap) for (size, _), trial in trials.items() if not curve]
+        first = curve.sizes[0] if curve else math.inf
+        dots = [(size, trial.gap) for (size, _), trial in trials.items() if size < first]
         curves = [c for c in (curve, old) if c]
         last = max([8 * setting.start, *(c.sizes[-1] for c in curves), *(size for size, _ in dots)])
         worst = max([1, *(c.gaps.max() for c in curves), *(gap for _, gap in dots)])
         gap_axes(quality, setting.epsilon, doubling(setting.start, last), worst)
         quality.plot([x for x, _ in dots], [y for _, y in dots], ".", color=BLUE, alpha=0.4)
-        quality.set_title(
-            f"{curve.runs} runs at each size" if curve else self._busy_word, fontsize=10
-        )
+        quality.set_title(f"band over {curve.runs} runs" if curve else self._busy_word, fontsize=10)
         if curve:
             plot_band(quality, curve)
         if old:
