@@ -118,7 +118,8 @@ def times() -> None:
 def peak(learner: str, name: str, size: int) -> str:
     seconds = LEARNERS[learner](rt.sample(WORLDS[name], size, seed=SEEDS[0]))[1]
     unit = 1 if sys.platform == "darwin" else 1024
-    return f"{seconds:.2f} s | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:,.0f} MB"
+    used = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    return f"{seconds:.2f} s | {used / 1e6:,.0f} MB"
 
 
 def memory() -> None:

@@ -49,13 +49,12 @@ def walk(
             "ask for fewer, or raise stop"
         )
     # State q's edges share out the interval [q, q + 1), so one search picks an edge for each walk.
-    ends, targets, alphabet = [], [], []
+    ends, targets, alphabet = [], [], tuple(step for out in world.edges for step in out)
     for q, out in enumerate(world.edges):
         chance = _chances(world, world.states[q], weights)
         total = np.cumsum([chance.get(a, 0) * p for (a, _, _), (p, _) in out.items()])
         ends.append(q + total / total[-1])
         targets += [edge.next for edge in out.values()]
-        alphabet += out
     bounds, target = np.concatenate(ends), np.array(targets, float)
 
     offsets = np.append(0, np.cumsum(lengths))
@@ -66,7 +65,7 @@ def walk(
         edge = bounds.searchsorted(state[:live] + rng.uniform(0, 1 - 1e-11, live), "right")
         symbols[starts[:live] + t] = edge
         state = target[edge]
-    return Episodes(tuple(alphabet), symbols, offsets, actions=world.actions)
+    return Episodes(alphabet, symbols, offsets, actions=world.actions)
 
 
 def _chances(

@@ -35,30 +35,32 @@ class AdaCT(Test):
 
 def distance(u: Suffixes, v: Suffixes) -> tuple[float, Witness]:
     """The largest difference in the frequency of a prefix. A whole string is one that ends in ζ."""
-    text, width = u.text, u.text.width
-    best, best_path, answers = -1.0, (), (np.zeros(0), np.zeros(0))
+    text, best = u.text, -1.0
     # Depth first. A prefix is no more frequent than its parent, so most branches are never opened.
-    todo: list[tuple[tuple[int, ...], np.ndarray, np.ndarray]] = [((), u.positions, v.positions)]
+    todo: list[tuple[list[int], np.ndarray, np.ndarray]] = [([], u.positions, v.positions)]
     while todo:
         path, here, there = todo.pop()
         if max(len(here) / len(u), len(there) / len(v)) <= best:
             continue
         next_here, next_there = text.codes[here], text.codes[there]
-        a, b = np.bincount(next_here, minlength=width), np.bincount(next_there, minlength=width)
+        a, b = (np.bincount(codes, minlength=text.width) for codes in (next_here, next_there))
         gaps = np.abs(a / len(u) - b / len(v))
         if gaps.max() > best:
-            best, best_path, answers = float(gaps.max()), path, (a, b)
-        open_ = (np.maximum(a / len(u), b / len(v)) > best) & (a > 0) & (b > 0)
-        for code in np.flatnonzero(open_[:-1]).tolist():
-            todo.append(((*path, code), here[next_here == code] + 1, there[next_there == code] + 1))
+            best, found = float(gaps.max()), (path, gaps, a.tolist(), b.tolist())
+        hopeful = (np.maximum(a / len(u), b / len(v)) > best) & (a > 0) & (b > 0)
+        for code in np.flatnonzero(hopeful[:-1]).tolist():
+            todo.append(([*path, code], here[next_here == code] + 1, there[next_there == code] + 1))
+    return best, _witness(u, v, *found)
 
-    a, b = answers
-    codes = [c for c in np.argsort(-np.abs(a / len(u) - b / len(v)), kind="stable") if a[c] + b[c]]
-    names = [*(spell_symbol(text, symbol) for symbol in text.alphabet), "the end"]
-    start = "".join(f" {names[code]}," for code in best_path) + " then" * bool(best_path)
-    rest = [("anything else", len(u) - a.sum(), len(v) - b.sum())] if best_path else []
-    shown, here_counts, there_counts = zip(
-        *[(names[c], a[c], b[c]) for c in codes], *rest, strict=True
-    )
-    counts = tuple(map(int, here_counts)), tuple(map(int, there_counts))
-    return best, Witness(f"the suffix began with{start}", shown, *counts)
+
+def _witness(
+    u: Suffixes, v: Suffixes, path: list[int], gaps: np.ndarray, a: list[int], b: list[int]
+) -> Witness:
+    """The ways in which the two samples went on after `path`, the most different first."""
+    names = [*(spell_symbol(u.text, symbol) for symbol in u.text.alphabet), "the end"]
+    rows = [(names[c], a[c], b[c]) for c in (-gaps).argsort(kind="stable") if a[c] + b[c]]
+    start = "".join(f" {names[code]}," for code in path)
+    if path:
+        rows.append(("anything else", len(u) - sum(a), len(v) - sum(b)))
+        start += " then"
+    return Witness(f"the suffix began with{start}", *zip(*rows, strict=True))

@@ -63,7 +63,7 @@ def learn_automaton(
     for q in number:
         visits.append(int(tallies[q].sum()))
         # Good–Turing: what was seen only once says how much has not been seen at all.
-        spare = min(np.count_nonzero(tallies[q] == 1), visits[-1] / 2) + 0.5
+        spare = min(int((tallies[q] == 1).sum()), visits[-1] / 2) + 0.5
         total = visits[-1] + spare
         rows.append({s: Edge(n / total, number[edges[q, s]]) for s, n in counts[q].items()})
         stops.append(tallies[q, -1] / total)

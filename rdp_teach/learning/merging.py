@@ -93,8 +93,11 @@ class Merger:
         yield from test.review(self)
 
     def advance(self, positions: np.ndarray, state: int) -> dict[tuple[int, Label], int]:
-        """Run suffixes from `state` to their next candidates, and give the new sizes of those."""
-        stops = self.read(positions.astype(int), state)
+        """Run suffixes from `state` to their next candidates, and give the new sizes of those.
+
+        Each position is read once in the whole run, so all calls together take linear time.
+        """
+        stops = self.text.read(self.edges, positions, state, self.state_at)
         stops = stops[self.text.codes[stops] != self.text.end]
         keys = self.state_at[stops].astype(int) * self.text.width + self.text.codes[stops]
         order = keys.argsort(kind="stable")
@@ -106,26 +109,6 @@ class Merger:
             heapq.heappush(self.queue, (-self.sizes[candidate], candidate))
             grown[self.named(candidate)] = self.sizes[candidate]
         return grown
-
-    def read(self, positions: np.ndarray, state: int) -> np.ndarray:
-        """Follow the edges, and give the positions where they run out.
-
-        Each position is read once in the whole run, so all calls together take linear time.
-        """
-        states, stops = np.full(len(positions), state), []
-        while len(positions) > 24:  # many suffixes in step
-            self.state_at[positions] = states
-            states = self.edges[states, self.text.codes.take(positions)]
-            going = states >= 0
-            stops.append(positions[~going])
-            positions, states = positions[going] + 1, states[going]
-        codes, state_at, edges = self.text.codes.data, self.state_at.data, self.edges.data
-        last = []
-        for i, q in zip(positions.tolist(), states.tolist(), strict=True):  # the few long ones
-            while q >= 0:
-                state_at[i], q, i = q, edges[q, codes[i]], i + 1
-            last.append(i - 1)
-        return np.concatenate([*stops, np.array(last, int)])
 
     def named(self, candidate: Candidate) -> tuple[int, Label]:
         return candidate[0], self.text.alphabet[candidate[1]]

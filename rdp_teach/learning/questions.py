@@ -32,7 +32,7 @@ class Tally(NamedTuple):
     sizes: np.ndarray  # the number of answers in each
     stratum: np.ndarray  # for each entry: its place in `strata`,
     cell: np.ndarray  # its question and answer,
-    count: np.ndarray  # and how often that was given
+    times: np.ndarray  # and how often that was given
 
 
 class Table(NamedTuple):
@@ -110,7 +110,7 @@ class Questions:
         cell = np.append(u.cell, v.cell)[shared]
         order = cell.argsort(kind="stable")
         shared, (new, row) = shared[order], runs(cell[order])
-        cell, count = cell[order[new]], np.append(u.count, v.count)[shared]
+        cell, count = cell[order[new]], np.append(u.times, v.times)[shared]
         code = cell % self.text.width
         here = np.bincount(row, count * (shared < len(u.cell)))
         there, expected = np.bincount(row, count) - here, np.bincount(row, count * share[shared])

@@ -6,7 +6,6 @@ policy made the log and wherever its episodes were cut, and so does everything h
 
 import math
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 from scipy import sparse
@@ -27,9 +26,8 @@ class Reading:
 
     def __init__(self, text: Text, table: np.ndarray, state_at: np.ndarray | None = None) -> None:
         if state_at is None:
-            rows = table.tolist()
-            states = accumulate(text.codes.data, lambda q, code: rows[q][code], initial=0)
-            state_at = np.fromiter(states, np.int16, len(text.codes))
+            state_at = np.empty(len(text.codes), np.int16)
+            text.read(table, text.starts, 0, state_at)
         self.text, self.state_at = text, state_at
         self.counts = counts = text.counts(state_at, len(table))
         self.tries = text.tries(counts)
@@ -37,13 +35,13 @@ class Reading:
         self.target, self.size = table[self.source, self.code], counts[self.source, self.code]
 
         # An edge that nothing used copies the busiest one with its observation, in its own state
-        # if possible. The end of a string leads back to the start.
+        # if possible.
         order = self.size.argsort(kind="stable")
         seen = text.observation[self.code[order]]
-        guess = np.zeros((len(table), text.observation[-1] + 1), np.int16)
+        guess = np.full((len(table), text.observation[-1] + 1), -1, np.int16)
         guess[:, seen] = self.target[order]
         guess[self.source[order], seen] = self.target[order]
-        self.table = guess[:, text.observation]
+        self.table = guess.take(text.observation, axis=1)
         self.table[self.source, self.code] = self.target
 
         # The log chance of a code in a state: for a newcomer, and for one of the state's own
@@ -68,7 +66,7 @@ class Reading:
         after, first = self._sorted
         return after[first[e] : first[e] + self.size[e]].copy()
 
-    def visits(self, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def visits(self, most: int | np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Up to `most` visits of each edge, evenly spread: the edge, the position after it, and
         the steps until that edge comes again, so that no step counts twice for one edge."""
         (after, first), size = self._sorted, np.minimum(self.size, most)
@@ -115,6 +113,7 @@ class Reading:
         gain[e, target] = total
         return (gain - prior).round(6), prior.round(6)
 
+    @cached_property
     def misfits(self) -> np.ndarray:
         """For each edge, the strongest evidence that states behave otherwise after it than
         elsewhere, less the log of the number of comparisons made."""
@@ -135,22 +134,25 @@ class Reading:
             question = runs(keys - cell % text.width + text.head[cell % text.width])[1]
             m = np.bincount(question, a)[question]
             b, n = self.counts.take(cell) - a, self.tries.take(cell) - m
-            compared = math.log(max(1, np.count_nonzero(n)))
+            compared = math.log(max(1, int((n > 0).sum())))
             np.maximum.at(worst, e, evidence(a, m, b, n).round(6) - compared)
         return worst
 
     def verdict(self, e: int, state: int, delta: float) -> Verdict:
         """Read edge e's visits from `state`, and compare them with all the other steps."""
-        text, (edge, at, length) = self.text, self.visits(5 * VISITS)
-        at, length, q = at[edge == e], length[edge == e], np.full(np.sum(edge == e), state)
+        text, (_, at, length) = (
+            self.text,
+            self.visits(5 * VISITS * (np.arange(len(self.size)) == e)),
+        )
+        q = np.full(len(at), state)
         here, there, verdicts = np.zeros_like(self.counts), self.counts.copy(), [Verdict(0.0, 1.0)]
-        for t in range(HORIZON):
+        for t in range(length.max()):
             at, length, q = at[length > t], length[length > t], q[length > t]
             code = text.codes[at + t]
             np.add.at(here, (q, code), 1)
             np.add.at(there, (self.state_at[at + t], code), -1)
             q = self.table[q, code]
-            if t + 1 in WINDOWS and here.any():
+            if t + 1 in WINDOWS or t + 1 == length.max():
                 m, n, cells = text.tries(here), text.tries(there), here.nonzero()
                 strength = evidence(here[cells], m[cells], there[cells], n[cells]).round(6)
                 p, code = (index[strength.argmax()] for index in cells)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .merging import Merger
-from .reading import Reading
+from .reading import WINDOWS, Reading
 from .records import Step, Verdict
 from .suffixes import Suffixes
 
@@ -55,8 +55,10 @@ class Review:
             for _ in range(ROUNDS):
                 if not self.attempt("move", self.moves()):
                     break
-        doubtful = np.flatnonzero(self.alternatives()[1] > math.log(self.delta))
-        self.merger.guesses = set(map(self.edge, doubtful))
+        # An edge stays in doubt if another target fits nearly as well, or its own fits badly.
+        doubtful = self.alternatives()[1] > math.log(self.delta)
+        doubtful |= self.now.misfits > -math.log(self.delta / len(WINDOWS))
+        self.merger.guesses = set(map(self.edge, doubtful.nonzero()[0].tolist()))
         self.merger.state_at = self.now.state_at
         yield from steps[done:]
         del self.now
@@ -85,7 +87,7 @@ class Review:
     def splits(self) -> list[Change]:
         # A split is only a trial, so a hint will do, unless the edge has visits enough for proof.
         now = self.now
-        misfit = now.misfits() - np.log(1 + now.size / 200)
+        misfit = now.misfits - np.log(1 + now.size / 200)
         if len({0, *now.target.tolist()}) < self.merger.max_states:
             edges = (-misfit).argsort(kind="stable")
             for e in edges[: np.count_nonzero(misfit > 0)]:
@@ -98,7 +100,7 @@ class Review:
         now, (best, odds, prior) = self.now, self.alternatives()
         entering = np.flatnonzero((now.source != now.target) & (now.target > 0))
         loss = np.bincount(now.target[entering], (prior - odds)[entering], len(now.table))
-        changes, busy = [], set()
+        changes, busy = [], set[int]()
         for q in loss.argsort(kind="stable")[: np.count_nonzero(loss < 2 * self.price)]:
             edges = entering[now.target[entering] == q]
             change = Change(edges.tolist(), best[edges].tolist(), -self.price)
@@ -109,7 +111,9 @@ class Review:
         return changes
 
     def key(self, change: Change) -> tuple:
-        return *((self.edge(e), self.now.size[e]) for e in change.edges), *change.targets
+        """A refused change is tried again only on other data or other terms."""
+        edges = [(self.edge(e), self.now.size[e]) for e in change.edges]
+        return *edges, *change.targets, change.need
 
     def is_new(self, change: Change) -> bool:
         return self.key(change) not in self.tried

@@ -47,6 +47,27 @@ class Text:
         """How many symbols the string still has from each position."""
         return self.ends[self.ends.searchsorted(positions)] - positions
 
+    def read(
+        self, edges: np.ndarray, positions: np.ndarray, state: int, state_at: np.ndarray
+    ) -> np.ndarray:
+        """Follow `edges[q, code]` from `state` along each suffix until it says −1.
+
+        Write the state that reads each position into `state_at`, and return where they stopped.
+        """
+        positions, states, stops = positions.astype(int), np.full(len(positions), state), []
+        while len(positions) > 24:  # many suffixes in step
+            state_at[positions] = states
+            states = edges.take(states * np.int32(self.width) + self.codes.take(positions))
+            going = states >= 0
+            stops.append(positions[~going])
+            positions, states = positions[going] + 1, states[going]
+        codes, out, table, last = self.codes.data, state_at.data, edges.data, []
+        for i, q in zip(positions.tolist(), states.tolist(), strict=True):  # the few long ones
+            while q >= 0:
+                out[i], q, i = q, table[q, codes[i]], i + 1
+            last.append(i - 1)
+        return np.concatenate([*stops, np.array(last, int)])
+
     def counts(self, state_at: np.ndarray, states: int) -> np.ndarray:
         """How often each state read each code, given the state that read each position."""
         cells = state_at.astype(np.int32) * self.width + self.codes

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,7 +60,7 @@ def reachability(world: RDP) -> tuple[float, Label]:
 
 def determinism(world: RDP) -> tuple[float, tuple[Label, Label, Label]]:
     """η, and the state, action and observation that set it."""
-    chances: Counter = Counter()
+    chances: dict[tuple[Label, Label, Label], float] = defaultdict(float)
     for state, out in zip(world.states, world.edges, strict=True):
         for (action, observation, _), (p, _) in out.items():
             chances[state, action, observation] += p

@@ -79,9 +79,9 @@ def distribution(probabilities: Collection[Any], name: str) -> list[float]:
     return values
 
 
-def symbol(step: Any) -> Symbol:
+def symbol(symbol: Any) -> Symbol:
     """One step of an episode."""
-    if not isinstance(step, tuple | list) or len(step) != 3:
-        raise ValueError(f"a step must be (action, observation, reward), got {step!r}")
-    action, observation, reward = step
+    if not isinstance(symbol, tuple | list) or len(symbol) != 3:
+        raise ValueError(f"a step must be (action, observation, reward), got {symbol!r}")
+    action, observation, reward = symbol
     return label(action, "action"), label(observation, "observation"), number(reward, "reward")

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import checks
 from .checks import Label
@@ -68,7 +68,7 @@ class PDFA(Model):
 
     def usual_targets(self, key: Callable[[Label], Label]) -> dict[Label, int]:
         """For each value of `key(symbol)`, the state to which such symbols most often lead."""
-        traffic: dict[Label, Counter] = defaultdict(Counter)
+        traffic: dict[Label, Any] = defaultdict(Counter)
         for out, visits in zip(self.edges, self.visits or [1] * self.n_states, strict=True):
             for symbol, (p, target) in out.items():
                 traffic[key(symbol)][target] += visits * p
@@ -91,8 +91,9 @@ class PDFA(Model):
         """The natural logarithm of the chance of emitting exactly this string."""
         q, chances = 0, []
         for symbol in string:
-            p, q = self.edge(q, symbol)
-            chances.append(p)
+            edge = self.edge(q, symbol)
+            chances.append(edge.probability)
+            q = edge.next
         chances.append(self.stops[q] or self._share(q))
         return sum(map(math.log, chances)) if all(chances) else -math.inf
 
