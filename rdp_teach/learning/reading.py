@@ -98,9 +98,11 @@ class Reading:
         gain[edges, self.target] = -np.inf
 
         # From the few hopeful states, follow each visit until it rejoins the present reading.
-        ranking = (-gain).argsort(axis=1, kind="stable")[:, :8]
-        e, rank = (gain[edges[:, None], ranking] > HOPELESS).nonzero()
-        target, visit = ranking[e, rank], spans(rows[e], size[e])
+        e, target = (gain > HOPELESS).nonzero()
+        order = np.lexsort((-gain[e, target].round(6), e))
+        best = order[np.arange(len(e)) - e.searchsorted(e) < 8]
+        e, target = e[best], target[best]
+        visit = spans(rows[e], size[e])
         total, trial = gain[e, target], np.arange(len(e)).repeat(size[e])
         q, i, stop = target[trial], at[visit], (at + length)[visit]
         while len(i):
