@@ -26,7 +26,7 @@ PYTHON = VENV / "Scripts" / "python.exe" if os.name == "nt" else VENV / "bin" / 
 TASKS = {
     "lessons": ("gym", ["rdp_teach.classroom", "my-lessons", "--"]),
     "check": ("gym", ["rdp_teach.classroom", "--check"]),
-    "test": ("test", ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]),
+    "test": ("test", ["pytest", "-n", "logical", "--maxprocesses=4", "--dist", "loadfile"]),
     "slides": ("publish", ["tools.publish", "slides"]),
     "book": ("publish", ["tools.publish", "book"]),
     "student": ("publish", ["tools.publish", "student"]),

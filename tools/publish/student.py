@@ -13,8 +13,7 @@ from . import NOTEBOOKS, ROOT
 NAME = "rdp-teach-student"
 FILES = ["start.py", "pyproject.toml", "environment.yml", "LICENSE", "CITATION.cff"]
 FILES += ["rdp_teach/**/*.py", "rdp_teach/py.typed", "docs/[!.]*.*"]
-#: These pages give answers away.
-FOR_TEACHERS = ["teaching.md", "writing-lessons.md"]
+GUIDE = "teaching.md"  # it gives answers away
 README = """# rdp_teach, student edition
 
 A Jupyter course on reinforcement learning in Regular Decision Processes. With Python 3.11 or
@@ -32,7 +31,7 @@ def build(into: Path) -> Path:
     with ZipFile(data, "w", ZIP_DEFLATED) as archive:
         archive.writestr(f"{NAME}/README.md", README)
         for path in sorted(path for pattern in FILES for path in ROOT.glob(pattern)):
-            if path.name not in FOR_TEACHERS:
+            if path.name != GUIDE:
                 archive.write(path, NAME / path.relative_to(ROOT))
         for path in NOTEBOOKS:
             notebook = nbformat.read(path, 4)
