@@ -101,6 +101,7 @@ def test_the_table_has_a_row_for_each_run(tmp_path):
 
 def test_slope():
     assert slope({1: 3, 2: 24, 4: 192, 8: None}) == approx(3)
+    assert slope({0: 1, 1: 3, 2: 24}) is None
 
 
 @pytest.mark.parametrize(

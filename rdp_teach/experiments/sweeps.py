@@ -83,7 +83,7 @@ class Sweep(Tidy):
     @property
     def slope(self) -> float | None:
         """The fitted exponent: episodes ∝ value^slope, or (1 − γ)^slope."""
-        return slope({scale(self.name, value): m for value, m in self.measured.items()})
+        return slope({scale(self.name, value): self.measured.get(value) for value in self.values})
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -111,9 +111,9 @@ def scale(name: str, value: float) -> float:
 
 
 def slope(points: Mapping[float, float | None]) -> float | None:
-    """The least-squares slope on log–log axes, leaving out None; None for under two points."""
-    known = [(x, y) for x, y in points.items() if y and x > 0]
-    if len(known) < 2:
+    """The least-squares slope on log–log axes, leaving out None; None if there is no such fit."""
+    known = [(x, y) for x, y in points.items() if y]
+    if len(known) < 2 or min(points) <= 0:
         return None
     logs = np.log(known)
     return float(np.polyfit(logs[:, 0], logs[:, 1], 1)[0])
