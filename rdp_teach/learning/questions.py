@@ -18,9 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .records import Witness, spell
-from .suffixes import Suffixes, Text, runs, spans
+from .suffixes import HORIZON, Suffixes, Text, runs, spans
 
-HORIZON = 128  # how many steps the second kind looks ahead
 BAND, BANDS = np.log2(np.arange(HORIZON).clip(1)).astype(int), 8
 FIRST = 1 << 46
 
@@ -75,7 +74,7 @@ class Questions:
         text, width = self.text, self.text.width
         taken = min(len(u), self.most)
         starts = u.positions[np.arange(taken) * len(u) // max(taken, 1)].astype(int)
-        lengths = text.left(starts) + (not text.has_actions)
+        lengths = text.ahead.take(starts)
 
         # Paths branch, so longer ones than this are seldom walked twice.
         depth = min(len(self.digits), int(math.log(len(starts) + 4, self.branching)) + 1)
@@ -84,7 +83,7 @@ class Questions:
         paths[1:] += ((paths[:-1] + 1) * (self.digits[: depth - 1, None] * width)).cumsum(axis=0)
 
         low = self.rank[starts]
-        many = self.rank[starts + (lengths - 1).clip(0, HORIZON - 1)] - low
+        many = self.rank[starts + np.maximum(lengths, 1) - 1] - low
         which = spans(low, many)
         delay = self.at.take(which) - starts.repeat(many)
         first = np.flatnonzero(self.again.take(which) >= delay)

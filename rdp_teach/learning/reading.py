@@ -12,9 +12,9 @@ from scipy import sparse
 
 from .evidence import evidence
 from .habits import Habits
-from .questions import HORIZON, witness
+from .questions import witness
 from .records import Verdict
-from .suffixes import Text, runs, spans
+from .suffixes import HORIZON, Text, runs, spans
 
 WINDOWS = 1, 3, HORIZON  # how many steps after an edge to look for a misfit
 VISITS = 400  # of each edge, to try other targets on; a quarter of that in large graphs
@@ -74,8 +74,7 @@ class Reading:
         nth = spans(0 * size, size) * self.size[edge] // size[edge]
         at = after[first[edge] + nth].astype(int)
         again = np.where(nth + 1 < self.size[edge], after[first[edge] + nth + 1] - at, HORIZON)
-        left = self.text.left(at) + (not self.text.has_actions)
-        return edge, at, np.minimum(left, again).clip(max=HORIZON)
+        return edge, at, np.minimum(again, self.text.ahead.take(at))
 
     @cached_property
     def gains(self) -> tuple[np.ndarray, np.ndarray]:
@@ -124,8 +123,11 @@ class Reading:
         varied = (self.counts < self.tries)[self.state_at, text.codes]
         cell_at = self.state_at[varied].astype(np.int32) * text.width + text.codes[varied]
         rank = np.append(0, varied.cumsum(dtype=np.int32))
-        budget = int(np.clip(len(text.codes), 400_000, 4_000_000))  # steps for each window
-        edge, at, length = self.visits(max(VISITS, budget // len(worst)) if len(cell_at) else 0)
+        # How many steps to count for each window.
+        budget = min(max(len(text.codes) // 2, 800 * len(worst), 200_000), 4_000_000)
+        edge, at, length = self.visits(
+            max(VISITS, budget // 2 // len(worst)) if len(cell_at) else 0
+        )
         for window in WINDOWS:
             low = rank[at]
             many = rank[at + length.clip(max=window)] - low

@@ -9,6 +9,7 @@ from ..models import Episodes, Final, Strings
 from ..models.checks import Label
 
 MAX_SYMBOLS = 20_000
+HORIZON = 128  # how many steps the default test looks ahead
 
 
 class Text:
@@ -42,10 +43,9 @@ class Text:
         self.codes = np.insert(recoded, sample.offsets[1:], self.end)
         self.starts = sample.offsets[:-1] + np.arange(len(sample))
         self.ends = self.starts + sample.lengths
-
-    def left(self, positions: np.ndarray) -> np.ndarray:
-        """How many symbols the string still has from each position."""
-        return self.ends[self.ends.searchsorted(positions)] - positions
+        ahead = (self.ends + (not self.has_actions)).astype(np.int32).repeat(sample.lengths + 1)
+        ahead -= np.arange(len(ahead), dtype=np.int32)
+        self.ahead = ahead.clip(max=HORIZON).astype(np.uint8)  # outcomes in view from a position
 
     def read(
         self, edges: np.ndarray, positions: np.ndarray, state: int, state_at: np.ndarray
@@ -106,7 +106,8 @@ class Suffixes:
 
     @property
     def lengths(self) -> np.ndarray:
-        return self.text.left(self.positions)
+        ends = self.text.ends
+        return ends[ends.searchsorted(self.positions)] - self.positions
 
     def __iter__(self) -> Iterator[tuple[Label, ...]]:
         codes, spell = self.text.codes, self.text.alphabet.__getitem__
