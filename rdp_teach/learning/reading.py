@@ -122,7 +122,7 @@ class Reading:
         # Only an action with more than one outcome can show a difference.
         varied = (self.counts < self.tries)[self.state_at, text.codes]
         cell_at = self.state_at[varied].astype(np.int32) * text.width + text.codes[varied]
-        rank = np.append(0, varied.cumsum(dtype=np.int32))
+        rank = np.insert(varied.cumsum(dtype=np.int32), 0, 0)
         # How many steps to count for each window.
         budget = min(max(len(text.codes) // 2, 800 * len(worst), 200_000), 4_000_000)
         edge, at, length = self.visits(
