@@ -6,9 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .models import MDP, PDFA, RESET, Policy, Transition, checks
 from .models.checks import Label
+from .models.mdp import ROUNDING
+
+MAX_SWEEPS = 1_000_000
 
 
 def to_mdp(pdfa: PDFA, actions: Iterable[Label] = ()) -> MDP:
@@ -48,15 +52,20 @@ def solve(mdp: MDP, gamma: float, epsilon: float | None = None) -> np.ndarray:
     """The optimal values: exact, or after the paper's number of sweeps for a given ε."""
     if epsilon is None:
         return mdp.optimal_values(gamma)
-    r_max = max((abs(t.reward) for rows in mdp.table for row in rows for t in row), default=0)
-    return next(islice(value_iteration(mdp, gamma), sweeps_needed(gamma, epsilon, r_max), None))
+    sweeps = sweeps_needed(gamma, epsilon, mdp.r_max)
+    if sweeps > MAX_SWEEPS:
+        raise ValueError(
+            f"gamma = {gamma} and epsilon = {epsilon} ask for {sweeps:,} value iterations, past "
+            f"the limit of {MAX_SWEEPS:,}; lower gamma, or leave out epsilon for an exact solve"
+        )
+    return next(islice(value_iteration(mdp, gamma), sweeps, None))
 
 
-def greedy(mdp: MDP, values: np.ndarray, gamma: float) -> list[Label]:
+def greedy(mdp: MDP, values: ArrayLike, gamma: float) -> list[Label]:
     """The best known action in each state."""
     q = mdp.q_values(values, gamma)
     # Among actions that tie up to rounding take the first, so that every machine agrees.
-    best = q >= q.max(axis=1, keepdims=True) - 1e-12 * np.abs(values).max()
+    best = q >= q.max(axis=1, keepdims=True) - ROUNDING * np.abs(values).max()
     return [mdp.actions[i] for i in best.argmax(axis=1)]
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from .models import RDP, Agent, checks
+from .models import RDP, Agent, check_agent, check_world, checks
 from .models.checks import Label, Symbol
 from .sampling import Seed
 
@@ -20,7 +20,7 @@ def act(world: RDP, state: Label, action: Label, rng: np.random.Generator) -> Sy
 
 def replay(world: RDP, actions: Iterable[Label], seed: Seed = None) -> list[Symbol]:
     """The episode in which the agent does these actions."""
-    rng, state, episode = np.random.default_rng(seed), world.start, []
+    rng, state, episode = checks.generator(seed), check_world(world).start, []
     for action in actions:
         episode.append(act(world, state, action, rng))
         state = world.next(state, *episode[-1])
@@ -29,7 +29,9 @@ def replay(world: RDP, actions: Iterable[Label], seed: Seed = None) -> list[Symb
 
 def rollout(world: RDP, policy: Agent, steps: int, seed: Seed = None) -> list[Symbol]:
     """The episode in which the agent follows a policy for some steps."""
-    rng, state, memory, episode = np.random.default_rng(seed), world.start, policy.start, []
+    rng, state, episode = checks.generator(seed), check_world(world).start, []
+    check_agent(policy, world.observations)
+    memory = policy.start
     for _ in range(checks.whole(steps, "steps", 0)):
         chances = world.action_chances(policy.action(memory))
         action = list(chances)[_pick(chances.values(), rng)]

@@ -1,17 +1,19 @@
 """Episodes under the uniform policy that stops before each action with a fixed probability."""
 
+from bisect import bisect
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .models import RDP, Episodes, checks
+from .models import RDP, Episodes, check_world, checks
 from .models.checks import Label
 from .models.episodes import MAX_STEPS
 
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 Weights: TypeAlias = Mapping[Label, float]
 MAX_EPISODES = 10_000_000
+FEW = 12  # so few walks are quicker one by one than as arrays
 
 
 def sample(
@@ -30,8 +32,8 @@ def sample(
     """
     n = checks.whole(episodes, "the number of episodes", 1, MAX_EPISODES)
     stop = checks.fraction(stop, "stop", "(0, 1)" if length is None else "[0, 1)")
-    longest = MAX_STEPS + 1 if length is None else checks.whole(length, "length", 0)
-    rng = np.random.default_rng(seed)
+    longest = MAX_STEPS + 1 if length is None else checks.whole(length, "length", 0, MAX_STEPS)
+    world, rng = check_world(world), checks.generator(seed)
     lengths = np.minimum(rng.geometric(stop, n) - 1, longest) if stop else np.full(n, longest)
     return walk(world, lengths, rng, weights)
 
@@ -61,10 +63,20 @@ def walk(
     symbols = np.empty(offsets[-1], np.int32)
     starts = offsets[np.argsort(-lengths, kind="stable")]  # longest first: the live ones lead
     state = np.zeros(len(lengths))
-    for t, live in enumerate((len(lengths) - np.cumsum(np.bincount(lengths))[:-1]).tolist()):
+    alive = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]  # the walks that take step t
+    many = int(np.count_nonzero(alive > FEW))
+    for t, live in enumerate(alive[:many].tolist()):
         edge = bounds.searchsorted(state[:live] + rng.uniform(0, 1 - 1e-11, live), "right")
         symbols[starts[:live] + t] = edge
         state = target[edge]
+    # The same again for the last few, on plain Python numbers.
+    luck = iter(rng.uniform(0, 1 - 1e-11, alive[many:].sum()).data)
+    cuts, written = bounds.tolist(), symbols.data
+    first, states = starts[:FEW].tolist(), state[:FEW].tolist()
+    for t, live in enumerate(alive[many:].data, many):
+        for i in range(live):
+            written[first[i] + t] = picked = bisect(cuts, states[i] + next(luck))
+            states[i] = targets[picked]
     return Episodes(alphabet, symbols, offsets, actions=world.actions)
 
 

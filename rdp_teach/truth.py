@@ -18,7 +18,7 @@ def futures(
     world: RDP, states: Iterable[Label], size: int, stop: float = 0.05, seed: Seed = None
 ) -> list[Suffixes]:
     """For each state, `size` fresh suffixes drawn from it, in the form that a test takes."""
-    rng = np.random.default_rng(seed)
+    rng = checks.generator(seed)
     samples = [sample(started_at(world, state), size, stop, rng) for state in states]
     checks.whole(len(samples), "the number of states")
     text = Text(reduce(add, samples))

@@ -44,8 +44,7 @@ def held_out(episodes: Episodes, share: float = 0.2, seed: Seed = 0, **options: 
 
     Of a single episode, the end is set aside. `options` go to `learn`.
     """
-    if not isinstance(episodes, Episodes):
-        episodes = Episodes.from_lists(episodes)
+    episodes = Episodes.from_lists(episodes)
     training, held = _split(episodes, checks.fraction(share, "share", "(0, 1)"), seed)
     actions, observations, outcomes = (
         _codes(episodes, part) for part in (slice(0, 1), slice(1, 2), slice(1, 3))
@@ -78,7 +77,7 @@ def _split(episodes: Episodes, share: float, seed: Seed) -> tuple[Episodes, np.n
         start = Episodes(episodes.alphabet, episodes.symbols[:cut], np.array([0, cut]))
         return start, np.arange(episodes.n_steps) >= cut
     size = min(math.ceil(share * len(episodes)), len(episodes) - 1)
-    held = np.random.default_rng(seed).permutation(len(episodes)) < size
+    held = checks.generator(seed).permutation(len(episodes)) < size
     return episodes[~held], np.repeat(held, episodes.lengths)
 
 

@@ -153,3 +153,7 @@ def test_a_longer_corridor_takes_more_actions():
 def test_confidence_costs_episodes():
     sweep = Sweep(worlds.rare_event(0.01), "delta", [0.4, 0.02], runs=50, seed=1, **HARD).run()
     assert sweep.measured[0.4] < sweep.measured[0.02]
+
+
+def test_a_failure_rate_counts_every_run_of_a_table():
+    assert rt.experiments.failure_rate([[0, 1, 1], [0, 0, 1]], 0.1).share == 0.5

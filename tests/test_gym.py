@@ -129,3 +129,16 @@ def test_other_discrete_spaces(space, view, label):
 def test_continuous_spaces_are_refused(name, message):
     with pytest.raises(ValueError, match=message):
         rt.gym.sample(gymnasium.make(name), 10)
+
+
+def test_a_policy_for_the_world_s_own_labels_is_refused_in_its_environment():
+    world = rt.worlds.rotating_bandit(2)
+    policy = rt.learn(rt.sample(world, 50, seed=0)).policy
+    for use in rt.gym.run, rt.gym.WithMemory:
+        with pytest.raises(ValueError, match="none of them is shown here"):
+            use(rt.gym.WorldEnv(world), policy)
+
+
+def test_a_policy_s_probabilities_are_checked():
+    with pytest.raises(ValueError, match=r"sum to 0\.5"):
+        rt.gym.run(rt.gym.TMaze(), rt.memoryless_policy(lambda _: {0: 0.5}))

@@ -195,3 +195,15 @@ def test_heavy_libraries_wait_until_needed():
     code = "import sys, rdp_teach; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "gymnasium", "lark", "automata"} & set(loaded)
+
+
+@pytest.mark.parametrize("actions", [("0", "1", "2"), (0, 1, "wait")])
+def test_listed_actions_decide_how_the_file_s_are_read(tmp_path, actions):
+    path = tmp_path / "log.csv"
+    path.write_text(f"episode,action,observation,reward\n1,0,a,1\n1,{actions[2]},a,1\n")
+    log = rt.read_episodes(path, actions=actions)
+    assert (log.actions, log[0][0][0]) == (actions, actions[0])
+
+
+def test_lists_of_steps_convert_to_a_frame():
+    assert rt.io.to_frame([[("a", "o", 1)]]).to_numpy().tolist() == [[0, "a", "o", 1]]

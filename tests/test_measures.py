@@ -111,3 +111,42 @@ def test_the_door_s_value_has_a_closed_form(side, gamma):
     score = rt.evaluate(world, planning.plan(world.to_pdfa(), gamma), gamma)
     value = gamma ** (3 * (side - 1) - 1) / (1 - gamma)
     assert (score.value, score.optimal, score.gap) == pytest.approx((value, value, 0))
+
+
+def test_a_huge_penalty_elsewhere_hides_no_small_loss():
+    pay = {"worse": 1, "better": 1.001, "jump": 0}
+    world = rt.RDP.from_functions(
+        "safe",
+        pay,
+        lambda q, a: [(1, "pit", -1e9) if q == "pit" or a == "jump" else (1, "safe", pay[a])],
+        lambda q, seen: seen,
+    )
+    assert planning.plan(world.to_pdfa(), 0.9).action(0) == "better"
+    score = rt.evaluate(world, rt.memoryless_policy(lambda _: "worse"))
+    assert score.gap == pytest.approx(0.01, rel=1e-3)
+
+
+def test_rounded_probabilities_are_no_loss():
+    world = rt.RDP.from_functions(0, "abc", lambda q, a: [(1, "o", 1)], lambda q, o: 0)
+    thirds = rt.memoryless_policy(lambda _: dict.fromkeys("abc", 0.3333333333))
+    assert rt.evaluate(world, thirds).gap == 0
+
+
+@pytest.mark.parametrize("keep", [lambda h, a, o, r: (*h, o), lambda h, a, o, r: (h, o)])
+def test_a_policy_that_keeps_the_whole_history_is_refused(keep, monkeypatch):
+    monkeypatch.setattr("rdp_teach.measures.evaluation.MAX_PAIRS", 20_000)
+    asked = []
+    policy = rt.Transducer((), lambda h: asked.append(h) or 0, keep)
+    with pytest.raises(ValueError, match="grow without end"):
+        rt.evaluate(rt.worlds.long_corridor(3), policy)
+    assert len(asked) < 2000  # long before the count of pairs runs out
+
+
+def test_a_policy_from_one_step_games_can_be_scored():
+    log = rt.Episodes.from_lists([[(0, "win", 1)], [(1, "lose", 0)]], terminated=[True, True])
+    assert rt.evaluate(rt.worlds.rotating_bandit(2), rt.learn(log).policy, 0).value == 0.9
+
+
+def test_a_result_s_values_give_its_choices():
+    result = rt.learn(rt.sample(rt.worlds.rotating_bandit(2), 100, seed=0))
+    assert tuple(planning.greedy(result.mdp, result.values, 0.9)) == result.policy.choices

@@ -48,6 +48,28 @@ BAD = {
     "state 0 sum to 0.7": lambda: rt.PDFA([{"a": Edge(0.2, 0)}], [0.5]),
     "next state .* at most 0": lambda: rt.MDP(("a",), [[[Transition(1, 1, 0)]]]),
     "single string": lambda: rt.learn_pdfa("abab"),
+    "single DataFrame; .* rt.read_episodes": lambda: rt.learn(rt.io.to_frame(EPISODES)),
+    "list of episodes, got a single RDP": lambda: rt.learn(BANDIT),
+    "triples, got None": lambda: coin(None),
+    "list of actions, got 2": lambda: coin([(1, "h", 0)], actions=2),
+    "update is nested too deeply": lambda: coin([(1, "h", 0)], lambda q, o: (q, o)),
+    "expected a world.* got <function": lambda: rt.sample(rt.worlds.door_grid, 5),
+    "expected a world.* got PDFA": lambda: rt.parameters(BANDIT.to_pdfa()),
+    "expected a world.* got Episodes": lambda: rt.pac_learn(EPISODES),
+    "expected a policy.* got Result": lambda: rt.evaluate(BANDIT, rt.learn(EPISODES)),
+    "expected a policy.* got <function": lambda: rt.rollout(BANDIT, lambda history: 0, 5),
+    "policy's state must be hashable": lambda: rt.evaluate(BANDIT, rt.Transducer([], len, max)),
+    "none of them is shown here, where one is 'win'": lambda: rt.evaluate(
+        BANDIT, rt.learn(EPISODES.observe(str.upper)).policy
+    ),
+    "a dict of their probabilities, got": lambda: rt.sample(BANDIT, 5, weights=[0.5, 0.5]),
+    "seed must be .* got -1": lambda: rt.sample(BANDIT, 5, seed=-1),
+    "length must be at most": lambda: rt.sample(BANDIT, 10, stop=0, length=2**62),
+    "gamma must be at most 0.999999": lambda: rt.learn(EPISODES, gamma=1 - 1e-12),
+    "value iterations, past the limit": lambda: rt.learn(EPISODES, gamma=0.999999, epsilon=0.1),
+    r"reward of 1e\+308 is too large": lambda: rt.learn([[("a", "o", 1e308)]]),
+    "start must be a cell": lambda: rt.worlds.door_grid(start=3),
+    "code must list the arms": lambda: rt.worlds.cheat_bandit(3),
 }
 
 
@@ -67,7 +89,8 @@ def test_episodes_behave_like_lists():
     assert rt.Episodes.from_lists(lists, actions=BANDIT.actions) == EPISODES
     assert list(EPISODES[3:9]) == lists[3:9]
     assert EPISODES[-1] == lists[-1]
-    assert EPISODES[:7] + EPISODES[7:] == EPISODES
+    assert EPISODES[:7] + EPISODES[7:] == EPISODES[:7] + lists[7:] == EPISODES
+    assert list(rt.Episodes.from_lists([np.array([[0, 5, 1]])])) == [[(0, 5, 1)]]
 
 
 def test_models_cannot_be_changed_and_survive_pickling():
@@ -80,6 +103,19 @@ def test_models_cannot_be_changed_and_survive_pickling():
         BANDIT.actions = ()
     for model in BANDIT, EPISODES, result.pdfa, result.mdp, result.policy:
         assert pickle.loads(pickle.dumps(model)) == model
+
+
+def test_ready_made_policies_survive_pickling():
+    for policy in rt.uniform_policy([0, 1, 1]), rt.memoryless_policy(bool):
+        copy = pickle.loads(pickle.dumps(policy))
+        assert rt.evaluate(BANDIT, copy) == rt.evaluate(BANDIT, policy)
+
+
+@pytest.mark.parametrize("few", [0, 1000])
+def test_walking_one_by_one_draws_the_same_episodes_as_arrays_do(few, monkeypatch):
+    usual = rt.sample(rt.worlds.door_grid(slip=0.2), 50, seed=0)
+    monkeypatch.setattr(rt.sampling, "FEW", few)
+    assert rt.sample(rt.worlds.door_grid(slip=0.2), 50, seed=0) == usual
 
 
 @pytest.mark.parametrize(("width", "height"), [(1, 2), (2, 5), (7, 3), (20, 20)])
@@ -120,6 +156,7 @@ def test_a_policy_copes_with_steps_that_it_never_saw():
     assert policy.next(0, "other action", "o", 5) == 1
     assert policy.next(1, "a", "p", 0) == 2
     assert policy.next(1, "a", "never seen", 0) == 1
+    assert policy.next(0, rt.RESET, "o", 0) == 0
 
 
 def test_the_maths_loads_without_graphics():

@@ -97,3 +97,9 @@ def test_the_links_on_a_sample_counted_by_hand():
 def test_a_wrong_graph_has_only_a_gap():
     errors = links(BANDIT, rt.learn(rt.sample(BANDIT, 500, seed=0), max_states=1), 0.05)
     assert errors.pdfa is errors.mdp is errors.loss is None and errors.gap > 5
+
+
+def test_the_bound_grows_with_the_log_of_a_tiny_delta():
+    world = rt.worlds.rotating_bandit(2)
+    a, b, c = (rt.experiments.bounds(world, delta=d).for_graph for d in (1e-100, 1e-200, 1e-300))
+    assert c - b == pytest.approx(b - a)

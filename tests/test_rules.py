@@ -152,7 +152,7 @@ def test_conditions_combine():
         ([Rule(regex(".*"), {"x": WIN})], r"no rule applies for the action 'y' .* \[\]"),
         ([Rule(regex(".*"), {"z": WIN})], "rule 1 names 'z'"),
         ([Rule(regex(".*"), [(0.5, "w", 1)])], "rule 1 sum to 0.5"),
-        ([Rule(regex(".*"), (1, "w", 1))], "rule 1 gives"),
+        ([Rule(regex(".*"), (1, "w", 1))], "rule 1 must list"),
         ([Rule(regex(".*"), [(1, "win", 1)])], "spells the observation 'win'"),
         ([Rule(ldlf("[true*]!wn"), WIN)], "names 'wn', which this world never shows"),
     ],
@@ -179,3 +179,8 @@ def test_patterns_outside_the_syntax_are_refused(text):
 def test_faulty_formulas_are_refused(text):
     with pytest.raises(ValueError, match=r"formula|path"):
         ldlf(text)
+
+
+def test_only_conditions_can_be_joined():
+    with pytest.raises(TypeError, match=r"joins two conditions.* got 'b'"):
+        regex("a") & "b"

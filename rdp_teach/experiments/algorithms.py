@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 
 from ..learning import MAX_STATES, OwnTest
-from ..models import RDP, Policy, checks
+from ..models import RDP, Policy, check_world, checks
 from ..models.episodes import MAX_STEPS
 from ..pipeline import Result, learn
 from ..sampling import Seed, sample, walk
@@ -52,7 +52,7 @@ def pac_learn(
 ) -> Iterator[Round]:
     """Algorithm 1. Round ℓ guesses that ℓ states are enough, and learns from a fresh sample."""
     check_inputs(gamma, epsilon, delta)
-    rng = np.random.default_rng(seed)
+    world, rng = check_world(world), checks.generator(seed)
 
     def rounds() -> Iterator[Round]:
         taken = 0
@@ -80,7 +80,8 @@ def pac_learn_bounded(
 ) -> Iterator[Round]:
     """Algorithm 2, told that n ≤ n̂. It keeps every episode, and relearns when they have doubled."""
     check_inputs(gamma, epsilon, delta)
-    p, rng = stop_for(checks.whole(n_hat, "n_hat", 1, MAX_STATES)), np.random.default_rng(seed)
+    world, rng = check_world(world), checks.generator(seed)
+    p = stop_for(checks.whole(n_hat, "n_hat", 1, MAX_STATES))
 
     def rounds() -> Iterator[Round]:
         episodes = sample(world, 1, p, rng)

@@ -25,7 +25,7 @@ class Rate(NamedTuple):
 
 def failure_rate(gaps: Sequence[float] | np.ndarray, epsilon: float) -> Rate:
     """The share of runs that are not ε-optimal."""
-    n, k = checks.whole(len(gaps), "the number of runs"), int(failed(gaps, epsilon).sum())
+    n, k = checks.whole(np.size(gaps), "the number of runs"), int(failed(gaps, epsilon).sum())
     low = betaincinv(k, n - k + 1, 0.025) if k else 0
     high = betaincinv(k + 1, n - k, 0.975) if k < n else 1
     return Rate(k / n, float(low), float(high))

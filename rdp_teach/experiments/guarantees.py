@@ -66,7 +66,7 @@ class Bounds:
     def for_graph(self) -> float:
         """N′."""
         hard = self._rarity / self.mu / self.mu
-        risk = math.log(704 * hard / (self.stop * self.delta_0**2))
+        risk = math.log(704 * hard / self.stop) - 2 * math.log(self.delta_0)
         return 22 * math.e * hard / (1 - self.stop) * risk
 
     @property

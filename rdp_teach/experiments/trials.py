@@ -9,7 +9,7 @@ import numpy as np
 
 from ..learning import MAX_STATES, OwnTest
 from ..measures import evaluate
-from ..models import RDP, checks
+from ..models import RDP, check_world, checks
 from ..pipeline import learn
 from ..sampling import MAX_EPISODES, sample
 from .curves import Curve, failed, failures_allowed
@@ -46,8 +46,7 @@ class Experiment(Tidy):
     trials: dict[tuple[int, int], Trial] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.world, RDP):
-            raise TypeError(f"an experiment needs an RDP, got {self.world!r}")
+        check_world(self.world)
         checks.discount(self.gamma)
         checks.fraction(self.delta, "delta", "(0, 1)")
         checks.fraction(self.stop, "stop", "(0, 1)")

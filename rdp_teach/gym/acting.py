@@ -13,7 +13,7 @@ from ..models.checks import Label, Symbol
 from ..models.discrete import check_discrete
 from ..models.episodes import MAX_STEPS
 from ..sampling import MAX_EPISODES, Seed
-from .spaces import actions_of, labeller
+from .spaces import actions_of, check_policy, labeller
 
 
 def starts(env: gymnasium.Env, episodes: int, rng: np.random.Generator) -> Iterator[Any]:
@@ -28,7 +28,7 @@ def sample(env: gymnasium.Env, episodes: int, stop: float = 0.05, seed: Seed = N
     One that the environment terminates is marked so. One that it truncates is merely cut.
     """
     actions, label = actions_of(env), labeller(env.observation_space)
-    stop, rng = checks.fraction(stop, "stop", "(0, 1)"), np.random.default_rng(seed)
+    stop, rng = checks.fraction(stop, "stop", "(0, 1)"), checks.generator(seed)
     coins = chain.from_iterable(rng.choice(actions, 4096).tolist() for _ in count())
     ended: list[bool] = []
 
@@ -60,13 +60,15 @@ def run(
 ) -> np.ndarray:
     """The return of each episode in which the agent follows the policy."""
     actions, label = actions_of(env), labeller(env.observation_space)
-    gamma, rng, returns = checks.fraction(gamma, "gamma"), np.random.default_rng(seed), []
+    check_policy(env, policy)
+    gamma, rng, returns = checks.fraction(gamma, "gamma"), checks.generator(seed), []
     for first in starts(env, episodes, rng):
         memory, total = policy.next(policy.start, RESET, label(first), 0.0), 0.0
         for t in range(checks.whole(max_steps, "max_steps")):
             action = policy.action(memory)
             if isinstance(action, dict):
-                action = list(action)[rng.choice(len(action), p=list(action.values()))]
+                chances = checks.distribution(action.values(), "the actions")
+                action = list(action)[rng.choice(len(action), p=chances)]
             if action not in actions:
                 raise ValueError(
                     f"the policy chose {action!r}, but the environment's actions are {actions}; "
@@ -86,6 +88,8 @@ def exact_value(env: gymnasium.Env, policy: Agent, gamma: float = 0.9) -> Score:
 
     Wrappers, the time limit among them, are left out.
     """
+    actions = actions_of(env)
+    check_policy(env, policy)
     inner: Any = env.unwrapped
     if not hasattr(inner, "P") or not hasattr(inner, "initial_state_distrib"):
         raise ValueError(f"{inner} does not publish its transitions; estimate with rt.gym.run")
@@ -103,7 +107,6 @@ def exact_value(env: gymnasium.Env, policy: Agent, gamma: float = 0.9) -> Score:
             return False, policy.start
         return True, policy.next(memory, action if begun else RESET, seen, reward)
 
-    actions = actions_of(env)
     world = RDP.from_functions("reset", actions, outcomes, lambda _, seen: seen)
     agent = Transducer(
         (False, policy.start), lambda q: policy.action(q[1]) if q[0] else actions[0], remember

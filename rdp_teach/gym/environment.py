@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from ..models import RDP, checks
+from ..models import RDP, check_world, checks
 from ..models.checks import Symbol
 from ..playing import act
 
@@ -27,15 +27,12 @@ class WorldEnv(gymnasium.Env):
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, world: RDP, max_steps: int = 100, render_mode: str | None = None) -> None:
-        if not isinstance(world, RDP):
-            raise TypeError(f"expected a world such as rt.worlds.door_grid(), got {world!r}")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode must be 'rgb_array' or 'ansi', got {render_mode!r}")
-        self.world, self.render_mode = world, render_mode
+        self.world, self.render_mode = check_world(world), render_mode
         self.max_steps = checks.whole(max_steps, "max_steps")
-        shown = dict.fromkeys(o for out in world.edges for _, o, _ in out)
-        self._code = {observation: j for j, observation in enumerate(shown, 1)}
-        self.actions, self.observations = world.actions, (None, *shown)
+        self._code = {observation: j for j, observation in enumerate(world.observations, 1)}
+        self.actions, self.observations = world.actions, (None, *world.observations)
         self.action_space = Discrete(len(self.actions))
         self.observation_space = Discrete(len(self.observations))
         arguments = {"world": world, "max_steps": max_steps, "render_mode": render_mode}

@@ -7,7 +7,7 @@ from gymnasium.spaces import Discrete, Tuple
 from gymnasium.utils import RecordConstructorArgs
 
 from ..models import RESET, Final, Policy
-from .spaces import actions_of, labeller
+from .spaces import actions_of, check_policy, labeller
 
 
 class WithMemory(gymnasium.Wrapper, RecordConstructorArgs):
@@ -18,6 +18,7 @@ class WithMemory(gymnasium.Wrapper, RecordConstructorArgs):
             raise TypeError(f"expected a learned policy, such as result.policy, got {policy!r}")
         if not set(policy.choices) <= set(actions_of(env)):
             raise ValueError("this policy has other actions; learn it from rt.gym.sample(env, ...)")
+        check_policy(env, policy)
         RecordConstructorArgs.__init__(self, policy=policy, _disable_deepcopy=True)
         super().__init__(env)
         self._policy, self._state = policy, policy.start

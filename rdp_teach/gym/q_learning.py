@@ -34,7 +34,7 @@ def q_learning(
     """Learn with step size `rate`, acting at random with probability `explore`."""
     actions, label = actions_of(env), labeller(env.observation_space)
     gamma, rate = checks.fraction(gamma, "gamma"), checks.fraction(rate, "rate", "(0, 1]")
-    explore, rng = checks.fraction(explore, "explore"), np.random.default_rng(seed)
+    explore, rng = checks.fraction(explore, "explore"), checks.generator(seed)
     q: dict[Label, list[float]] = defaultdict(lambda: [0.0] * len(actions))
     returns = []
     for first in starts(env, episodes, rng):

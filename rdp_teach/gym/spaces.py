@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ..models import checks
+from ..models import Agent, check_agent, checks
 from ..models.checks import Label
 
 MAX_ACTIONS, MAX_ENTRIES = 10_000, 1000
@@ -27,6 +27,14 @@ def actions_of(env: gymnasium.Env) -> range:
         )
     n = checks.whole(space.n, "the number of actions", 1, MAX_ACTIONS)
     return range(int(space.start), int(space.start) + n)
+
+
+def check_policy(env: gymnasium.Env, policy: Agent) -> None:
+    space = env.observation_space
+    if isinstance(space, spaces.Discrete):
+        check_agent(policy, range(int(space.start), int(space.start + space.n)))
+    else:
+        check_agent(policy)
 
 
 def labeller(space: spaces.Space) -> Callable[[Any], Label]:

@@ -54,6 +54,8 @@ def to_episodes(table: Table, layout: Layout, decimal: str | None) -> Episodes:
             plain = [value for value in values if value != marker]
         read = as_labels(plain, label_mark) if table.text else plain
         meaning = dict(zip(plain, read, strict=True))
+        if name == layout.action and table.text:  # the user's own spelling, be it 1 or "1"
+            meaning |= {str(a): a for a in layout.actions if str(a) in meaning}
         return Column(codes, [meaning.get(value, RESET) for value in values])
 
     def role(names: Any) -> Column:

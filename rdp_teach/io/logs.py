@@ -57,6 +57,7 @@ def to_frame(episodes: Episodes) -> "DataFrame":
     """A row for each step, which `read_episodes` reads back. Empty episodes have no row."""
     import pandas as pd
 
+    episodes = Episodes.from_lists(episodes)
     steps = pd.DataFrame(
         episodes.alphabet, columns=["action", "observation", "reward"], dtype=object
     )

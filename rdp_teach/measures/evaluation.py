@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..models import MDP, RDP, Agent, Transition, checks
+from ..models import MDP, RDP, Agent, Transition, check_agent, check_world, checks
 from ..models.checks import Symbol
+from ..models.mdp import ROUNDING
 
 MAX_PAIRS = 200_000
 
@@ -27,28 +28,33 @@ class Score:
 
 def evaluate(world: RDP, policy: Agent, gamma: float = 0.9) -> Score:
     """Score a policy on every possible history, also those that it would not produce itself."""
-    gamma = checks.discount(gamma)
-    pairs, chain = [(0, policy.start)], []
+    world, gamma = check_world(world), checks.discount(gamma)
+    check_agent(policy, world.observations)
+    pairs, chain, held = [(0, policy.start)], [], 0
     index, came_from = {pairs[0]: 0}, {}
     for i, (q, memory) in enumerate(pairs):  # breadth first, under every action
         chance, moves = world.action_chances(policy.action(memory)), []
+        total = sum(chance.values())  # 1, up to the rounding that a user may have done
         for step, (p, after) in world.edges[q].items():
             pair = after, policy.next(memory, *step)
             if index.setdefault(pair, len(pairs)) == len(pairs):
                 came_from[len(pairs)] = i, step
                 pairs.append(pair)
             if step[0] in chance:
-                moves.append(Transition(chance[step[0]] * p, index[pair], step[2]))
+                moves.append(Transition(chance[step[0]] / total * p, index[pair], step[2]))
         chain.append([moves])
-        if len(pairs) > MAX_PAIRS:
+        # A memory that keeps the whole history fills the machine before the count runs out.
+        held += len(repr(checks.label(memory, "the policy's state")))
+        if len(pairs) > MAX_PAIRS or held > 100 * MAX_PAIRS:
             raise ValueError(
-                f"world and policy together pass the limit of {MAX_PAIRS:,} pairs of states; "
+                f"world and policy together pass the limit of {MAX_PAIRS:,} pairs of states "
+                "(fewer if their names pass 100 characters); "
                 "does the policy's memory grow without end?"
             )
-    values = MDP(("follow the policy",), chain).values(np.ones(len(pairs)), gamma)
     optimal = world.to_mdp().optimal_values(gamma)
+    values = MDP(("follow the policy",), chain).values(np.ones(len(pairs)), gamma)
     gaps = optimal[[q for q, _ in pairs]] - values
-    rounding = 1e-10 * max(np.abs(optimal).max(), np.abs(values).max())
+    rounding = 2 * ROUNDING * max(np.abs(optimal).max(), np.abs(values).max()) / (1 - gamma)
     worst = int(np.argmax(gaps >= gaps.max() - rounding))
     gap = float(gaps[worst]) if gaps[worst] > rounding else 0.0
     witness: list[Symbol] = []

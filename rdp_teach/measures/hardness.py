@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
-from ..models import PDFA, RDP, Edge
+from ..models import PDFA, RDP, Edge, check_world
 from ..models.checks import Label, Symbol
 
 MAX_STATES = 1000
@@ -33,7 +33,7 @@ class Parameters:
 
 def parameters(world: RDP, stop: float = 0.05) -> Parameters:
     """Measure the minimal form of a world. `stop=0` gives μ as the paper defines it."""
-    world = world.minimise()
+    world = check_world(world).minimise()
     if world.n_states > MAX_STATES:
         raise ValueError(f"parameters takes up to {MAX_STATES:,} states, got {world.n_states:,}")
     mu, pair, trace = distinguishability(world.to_pdfa(stop))

@@ -3,8 +3,8 @@
 from .episodes import RESET, Episodes, Final, Strings
 from .mdp import MDP, Transition
 from .pdfa import PDFA, Edge
-from .policy import Agent, Policy, Transducer, memoryless_policy, uniform_policy
-from .rdp import RDP, Outcome
+from .policy import Agent, Policy, Transducer, check_agent, memoryless_policy, uniform_policy
+from .rdp import RDP, Outcome, check_world
 
 __all__ = [
     "MDP",
@@ -20,6 +20,8 @@ __all__ = [
     "Strings",
     "Transducer",
     "Transition",
+    "check_agent",
+    "check_world",
     "memoryless_policy",
     "uniform_policy",
 ]

@@ -1,7 +1,7 @@
 """Checks on what users pass in. Each returns the clean value or names what is wrong."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -9,6 +9,8 @@ import numpy as np
 
 Label: TypeAlias = Any  # any hashable value
 Symbol: TypeAlias = tuple[Label, Label, float]  # one step: action, observation, reward
+
+MAX_GAMMA = 0.999999  # nearer to 1, rounding in the values outweighs a whole reward
 
 
 def label(value: Any, name: str) -> Label:
@@ -18,7 +20,10 @@ def label(value: Any, name: str) -> Label:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, tuple):
-        parts = [label(part, name) for part in value]
+        try:
+            parts = [label(part, name) for part in value]
+        except RecursionError:
+            raise ValueError(f"{name} is nested too deeply; does it grow without end?") from None
         return value._make(parts) if hasattr(value, "_make") else tuple(parts)
     if isinstance(value, float) and math.isnan(value):
         raise ValueError(f"{name} is NaN, which never equals itself and so cannot be a label")
@@ -66,7 +71,17 @@ def whole(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
 
 def discount(gamma: Any) -> float:
     """The discount factor γ."""
-    return fraction(gamma, "gamma", "[0, 1)")
+    if fraction(gamma, "gamma", "[0, 1)") > MAX_GAMMA:
+        raise ValueError(f"gamma must be at most {MAX_GAMMA}, or rounding takes over; got {gamma}")
+    return float(gamma)
+
+
+def generator(seed: Any) -> np.random.Generator:
+    """The source of randomness that a seed stands for."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(f"seed must be a whole number from 0 up, got {seed!r}") from None
 
 
 def distribution(probabilities: Collection[Any], name: str) -> list[float]:
@@ -79,9 +94,20 @@ def distribution(probabilities: Collection[Any], name: str) -> list[float]:
     return values
 
 
+def outcomes(given: Any, name: str) -> list[Any]:
+    """What an action can do: a list of (probability, observation, reward)."""
+    triples = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(triple, tuple | list) and len(triple) == 3 for triple in triples):
+        shown = triples if isinstance(given, Iterator) else given
+        raise ValueError(
+            f"{name} must list (probability, observation, reward) triples, got {shown!r}"
+        )
+    return triples
+
+
 def symbol(symbol: Any) -> Symbol:
     """One step of an episode."""
-    if not isinstance(symbol, tuple | list) or len(symbol) != 3:
+    if not isinstance(symbol, tuple | list | np.ndarray) or len(symbol) != 3:
         raise ValueError(f"a step must be (action, observation, reward), got {symbol!r}")
     action, observation, reward = symbol
     return label(action, "action"), label(observation, "observation"), number(reward, "reward")

@@ -76,8 +76,16 @@ class Strings(Model):
     @classmethod
     def from_lists(cls, strings: Iterable[Iterable[Any]], **more: Any) -> Self:
         """Build a sample from one sequence of symbols for each string."""
-        if isinstance(strings, str):
-            raise TypeError(f"expected a list of strings, got the single string {strings[:30]!r}")
+        if type(strings) is cls and not more:
+            return strings
+        kind = cls.__name__.lower()
+        # Text and DataFrames can be looped over, but give letters and the names of columns.
+        if isinstance(strings, str) or hasattr(strings, "columns") or not np.iterable(strings):
+            got = "string" if isinstance(strings, str) else type(strings).__name__
+            raise TypeError(
+                f"expected a list of {kind}, got a single {got}; for a file, use rt.read_{kind}"
+                + (", which also takes a DataFrame" if kind == "episodes" else "")
+            )
         index: dict[Label, int] = {}
         symbols: list[int] = []
         offsets = [0]
@@ -89,7 +97,7 @@ class Strings(Model):
                     except (KeyError, TypeError):  # a new symbol, or one that needs cleaning
                         symbols.append(index.setdefault(cls._clean(symbol), len(index)))
             except (TypeError, ValueError) as error:
-                place = f"{cls.__name__.lower()}[{i}][{len(symbols) - offsets[-1]}]"
+                place = f"{kind}[{i}][{len(symbols) - offsets[-1]}]"
                 raise type(error)(f"{place}: {error}") from None
             offsets.append(len(symbols))
         return cls(tuple(index), np.array(symbols, np.int32), np.array(offsets), **more)
@@ -161,7 +169,8 @@ class Episodes(Strings):
     def _more(self, which: Any) -> dict[str, Any]:
         return {"terminated": self.terminated[which], "actions": self.actions}
 
-    def __add__(self, other: "Episodes") -> "Episodes":
+    def __add__(self, other: Iterable[Iterable[Any]]) -> "Episodes":
+        other = Episodes.from_lists(other)
         return Episodes(
             self.alphabet + other.alphabet,
             np.append(self.symbols, other.symbols + len(self.alphabet)),

@@ -3,18 +3,22 @@
 q(s, a) = Σ D(s′, r | s, a) · (r + γ v(s′))        v*(s) = max over a of q*(s, a)
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from . import checks
 from .checks import Label
 from .display import Model, count
+
+ROUNDING = 1e-14  # values closer than this share of the largest one count as equal
 
 
 class Transition(NamedTuple):
@@ -70,15 +74,20 @@ class MDP(Model):
         return flat[0].astype(int), flat[1], flat[2].astype(int), flat[3]
 
     @cached_property
+    def r_max(self) -> float:
+        """The largest magnitude of a reward."""
+        return float(np.abs(self._arrays[3]).max(initial=0))
+
+    @cached_property
     def _penalty(self) -> np.ndarray:
         """−∞ for unknown actions, so that no maximum picks one; 0 throughout an end state."""
         known = np.array([[bool(row) for row in state] for state in self.table])
         return np.where(known | ~known.any(axis=1, keepdims=True), 0, -np.inf)
 
-    def q_values(self, values: np.ndarray, gamma: float) -> np.ndarray:
+    def q_values(self, values: ArrayLike, gamma: float) -> np.ndarray:
         """The value of each state and action, given the values of the next states."""
         row, p, to, reward = self._arrays
-        q = np.bincount(row, p * (reward + gamma * values[to]), self._penalty.size)
+        q = np.bincount(row, p * (reward + gamma * np.asarray(values)[to]), self._penalty.size)
         return q.reshape(self._penalty.shape) + self._penalty
 
     def values(self, policy: np.ndarray, gamma: float) -> np.ndarray:
@@ -95,15 +104,20 @@ class MDP(Model):
     def optimal_values(self, gamma: float) -> np.ndarray:
         """v*, exactly, by policy iteration."""
         gamma = checks.discount(gamma)
+        if self.r_max / (1 - gamma) > 1e302:
+            raise ValueError(f"a reward of {self.r_max:g} is too large to add up; scale it down")
         values = np.full(self.n_states, self._arrays[3].min(initial=0) / (1 - gamma))
+        before = -math.inf
         while True:
             for _ in range(20):  # cheap sweeps carry rewards far, which saves costly solves
                 q = self.q_values(values, gamma)
                 values = q.max(axis=1)
             values = self.values(np.eye(len(self.actions))[q.argmax(axis=1)], gamma)
             gain = self.q_values(values, gamma).max(axis=1) - values
-            if gain.max() <= 1e-12 * np.abs(values).max():
+            # Each round raises the values. If one does not, the gain that is left is rounding.
+            if gain.max() <= ROUNDING * np.abs(values).max() or values.sum() <= before:
                 return values
+            before = values.sum()
 
     def __repr__(self) -> str:
         return f"MDP({count(self.n_states, 'state')}, {count(len(self.actions), 'action')})"

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 from . import checks
 from .checks import Label, Symbol
 from .display import FrozenDict, Model, count
+from .episodes import RESET, Final
 
 
 class Agent(Protocol):
@@ -67,6 +68,8 @@ class Policy(Model):
     def next(self, state: int, action: Label, observation: Label, reward: float) -> int:
         target = self.edges[state].get((action, observation, reward))
         if target is None:
+            if action is RESET and not any(a is RESET for a, _, _ in self.edges[0]):
+                return state  # it was learned without first observations, and this is no step
             return self._by_observation[state].get(
                 observation, self.fallback.get(observation, state)
             )
@@ -85,13 +88,39 @@ class Transducer:
     next: Callable[[Any, Label, Label, float], Any]
 
 
+def check_agent(policy: Any, shown: Sequence[Label] = ()) -> None:
+    """Refuse what is no policy, or was learned on other observations than those `shown`."""
+    if not all(hasattr(policy, part) for part in ("start", "action", "next")):
+        raise TypeError(
+            "expected a policy, such as result.policy, rt.memoryless_policy(choose) or "
+            f"rt.Transducer(start, action, next), got {policy!r}"
+        )
+    checks.label(policy.start, "the policy's state")
+    read = policy.fallback if isinstance(policy, Policy) else {}
+    known = [o for o in read if not isinstance(o, Final)]
+    if known and shown and set(known).isdisjoint(shown):
+        raise ValueError(
+            f"the policy reads observations such as {known[0]!r}, and none of them is "
+            f"shown here, where one is {shown[0]!r}; learn it from the same labels"
+        )
+
+
 def uniform_policy(actions: Iterable[Label]) -> Transducer:
     """Every action with the same probability, whatever has happened."""
-    choices = list(actions)
+    choices = dict.fromkeys(actions)
     chances = dict.fromkeys(choices, 1 / checks.whole(len(choices), "the number of actions"))
-    return Transducer(None, lambda _: chances, lambda *_: None)
+    return Transducer(None, partial(_always, chances), partial(_always, None))
 
 
 def memoryless_policy(choose: Callable[[Label], Any], first: Label = None) -> Transducer:
     """Act on the last observation alone. Before the first step, that is `first`."""
-    return Transducer(first, choose, lambda _state, _action, observation, _reward: observation)
+    return Transducer(first, choose, _last_observation)
+
+
+# Unlike lambdas, these two can be sent to a worker process.
+def _always(value: Any, *_: Any) -> Any:
+    return value
+
+
+def _last_observation(_state: Label, _action: Label, observation: Label, _reward: float) -> Label:
+    return observation

@@ -1,7 +1,7 @@
 """Regular decision processes: the dynamics depend on the history through a finite automaton."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -83,13 +83,11 @@ class RDP(Model):
         states = [checks.label(start, "start")]
         index, table, size = {states[0]: 0}, [], 0
 
-        def outcome(state: Label, action: Label, triple: Any) -> Outcome:
-            if not isinstance(triple, tuple | list) or len(triple) != 3:
-                raise ValueError(
-                    f"outcomes({state!r}, {action!r}) must list (probability, observation, "
-                    f"reward) triples, got {triple!r}"
-                )
-            p, o, r = triple
+        def row(state: Label, action: Label) -> list[Outcome]:
+            triples = checks.outcomes(outcomes(state, action), f"outcomes({state!r}, {action!r})")
+            return [outcome(state, *triple) for triple in triples]
+
+        def outcome(state: Label, p: float, o: Label, r: float) -> Outcome:
             after = state if p == 0 else checks.label(update(state, o), "the state from update")
             if index.setdefault(after, len(states)) == len(states):
                 states.append(after)
@@ -97,7 +95,7 @@ class RDP(Model):
 
         held = 0
         for state in states:  # grows as the search finds more
-            table.append([[outcome(state, a, t) for t in outcomes(state, a)] for a in actions])
+            table.append([row(state, action) for action in actions])
             size += sum(map(len, table[-1]))
             held += len(repr(state))  # a state that keeps the whole history fills memory first
             if len(states) > MAX_STATES or size > MAX_OUTCOMES or held > 100 * MAX_STATES:
@@ -129,6 +127,11 @@ class RDP(Model):
         )
 
     @cached_property
+    def observations(self) -> tuple[Label, ...]:
+        """All that the world can show."""
+        return tuple(dict.fromkeys(o for out in self.edges for _, o, _ in out))
+
+    @cached_property
     def _index(self) -> dict[Label, int]:
         return {state: q for q, state in enumerate(self.states)}
 
@@ -140,6 +143,8 @@ class RDP(Model):
 
     def action_chances(self, choice: Any) -> Mapping[Label, float]:
         """Check a policy's choice, one action or a dict of probabilities, and give the dict."""
+        if not isinstance(choice, Mapping | Hashable):
+            raise TypeError(f"expected an action, or a dict of their probabilities, got {choice!r}")
         chances = choice if isinstance(choice, Mapping) else {choice: 1}
         checks.distribution(chances.values(), "the actions")
         for action in chances:
@@ -208,7 +213,15 @@ class RDP(Model):
         return f"RDP({count(self.n_states, 'state')}, {count(len(self.actions), 'action')})"
 
 
+def check_world(world: Any) -> RDP:
+    if not isinstance(world, RDP):
+        raise TypeError(f"expected a world, such as rt.worlds.door_grid(), got {world!r}")
+    return world
+
+
 def _distinct(values: Iterable[Any], name: str) -> tuple[Label, ...]:
+    if not isinstance(values, Iterable):
+        raise TypeError(f"expected a list of {name}s, got {values!r}")
     labels = tuple(checks.label(value, name) for value in values)
     if not labels:
         raise ValueError(f"an RDP needs at least one {name}")

@@ -98,9 +98,7 @@ def to_rdp(
 
 
 def _checked(outcomes: Any, rule: str) -> Outcomes:
-    rows = list(outcomes) if isinstance(outcomes, Iterable) else [outcomes]
-    if not all(isinstance(row, tuple | list) and len(row) == 3 for row in rows):
-        raise ValueError(f"{rule} gives {outcomes!r}, not [(probability, observation, reward), …],")
+    rows = checks.outcomes(outcomes, rule)
     checks.distribution([p for p, _, _ in rows], rule)
     return [(p, o, checks.number(r, f"the reward of {rule}")) for p, o, r in rows]
 

@@ -58,6 +58,8 @@ class Condition:
 
     def _beside(self, other: "Condition", sign: str, join: Callable) -> "Condition":
         """The product: run both automata side by side."""
+        if not isinstance(other, Condition):
+            raise TypeError(f"{sign} joins two conditions, regex(...) or ldlf(...); got {other!r}")
         return Condition(
             f"({self} {sign} {other})",
             (0, 0),

@@ -1,6 +1,6 @@
 """Bandits with a memory, after Abadi and Brafman (2020). A win earns 1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..models import RDP, checks
 
@@ -25,6 +25,8 @@ def cheat_bandit(code: Sequence[int] = (0, 0, 1)) -> RDP:
     A wrong pull sends the progress back to zero. A state is the progress; an observation is
     (arm, won).
     """
+    if not isinstance(code, Iterable):
+        raise TypeError(f"code must list the arms to pull, such as (0, 0, 1), got {code!r}")
     code = [checks.whole(arm, "each arm in code", 0, 1) for arm in code]
 
     def update(done: int, observation: tuple[int, bool]) -> int:

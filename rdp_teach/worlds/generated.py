@@ -16,7 +16,7 @@ def random_rdp(
         checks.whole(observations, "observations"),
     )
     checks.whole(states * actions * observations, "the number of outcomes", 1, MAX_OUTCOMES)
-    rng = np.random.default_rng(seed)
+    rng = checks.generator(seed)
     chance = rng.dirichlet(np.ones(observations), shape[:2])
     reward = rng.integers(2, size=shape[1:])
     after = rng.integers(states, size=(states, observations))

@@ -1,5 +1,6 @@
 """Worlds that the agent walks through. A cell is (x, y), with (0, 0) at the bottom left."""
 
+from collections.abc import Sized
 from typing import TypeAlias
 
 from ..models import RDP, checks
@@ -24,7 +25,7 @@ def door_grid(width: int = 3, height: int = 3, slip: float = 0.0, start: Cell = 
     width, height = checks.whole(width, "width"), checks.whole(height, "height")
     checks.whole(width * height, "width × height", 2, MAX_STATES // 2)
     slip = checks.fraction(slip, "slip")
-    if len(start) != 2:
+    if not isinstance(start, Sized) or len(start) != 2:
         raise ValueError(f"start must be a cell (x, y), got {start!r}")
     x = checks.whole(start[0], "the x of start", 0, width - 1)
     y = checks.whole(start[1], "the y of start", 0, height - 1)
