@@ -89,8 +89,7 @@ def learn(
     number of value iterations; otherwise it is solved exactly.
     """
     gamma = checks.discount(gamma)
-    if not isinstance(episodes, Episodes):
-        episodes = Episodes.from_lists(episodes)
+    episodes = Episodes.from_lists(episodes)
     check_discrete(episodes)
     if not episodes.actions:
         raise ValueError("every episode is empty, so no action is known; pass actions=[...]")

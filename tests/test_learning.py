@@ -1,6 +1,7 @@
 """The learner. Claims about chance are checked over several seeds, starting from 0."""
 
 import math
+import pickle
 from collections import Counter
 from pathlib import Path
 
@@ -207,3 +208,19 @@ def test_outside_mdps(name):
         pytest.skip("AALpy's benchmark MDPs are not beside the project")
     world = read_mdp(path).minimise()
     assert rt.evaluate(world, rt.learn(rt.sample(world, 20_000, seed=0)).policy).gap <= 0.1
+
+
+def test_a_length_limit_is_not_the_end_of_the_world():
+    def outcomes(cell, action):
+        return [(1, cell, -1)] if action == "stay" else [(1, min(cell + 1, 3), -2)]
+
+    line = rt.RDP.from_functions(0, ["stay", "walk"], outcomes, lambda _, cell: cell)
+    result = rt.learn(rt.sample(line, 1000, stop=0, length=3, seed=0))
+    assert rt.evaluate(line, result.policy).gap == 0
+    assert result.doubts  # nothing is known beyond the last cell
+
+
+def test_a_result_can_go_to_another_process():
+    result = rt.learn(rt.sample(worlds.rotating_bandit(4), 100, seed=0))
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.policy, str(copy.steps[-1])) == (result.policy, str(result.steps[-1]))

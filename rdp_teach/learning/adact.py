@@ -18,7 +18,7 @@ from .suffixes import Suffixes
 
 class AdaCT(Test):
     def __init__(self, delta: float, n: int) -> None:
-        self.delta, self.n = checks.fraction(delta, "delta", "(0, 1)"), checks.whole(n, "n")
+        self.delta, self.n = checks.risk(delta), checks.whole(n, "n")
 
     def threshold(self, u: Suffixes, v: Suffixes) -> float:
         n, sigma = self.n, len(u.text.alphabet)

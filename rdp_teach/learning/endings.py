@@ -21,11 +21,14 @@ class Endings:
             self.needed = math.log(100 * text.width / delta) / -math.log(stop)
             lengths = text.ends - text.starts
             self.early = text.ends[lengths < lengths.max()]  # the longest may have met a limit
-            shown = np.bincount(text.observation, np.bincount(text.codes))
-            last = np.bincount(
-                text.observation[text.codes[text.ends[lengths > 0] - 1]], None, len(shown)
+            # An observation that nothing ever follows ends the world wherever it is shown.
+            seen, kinds = text.observation, text.observation[-1] + 1
+            shown = np.bincount(seen, np.bincount(text.codes))
+            last, early = (
+                np.bincount(seen[text.codes[ends - 1]], minlength=kinds)
+                for ends in (text.ends, self.early)
             )
-            self.final = ((last == shown) & (last > self.needed))[text.observation]
+            self.final = ((last == shown) & (early > self.needed))[seen]
 
     def ended(self, u: Suffixes, code: int) -> bool:
         """Whether the edge with this code and these suffixes leads to the end of the world."""

@@ -45,7 +45,7 @@ def learn_automaton(
     max_states: int = MAX_STATES,
 ) -> Automaton:
     """The PDFA together with the decisions and counts behind it."""
-    delta = checks.fraction(delta, "delta", "(0, 1)")
+    delta = checks.risk(delta)
     max_states = checks.whole(max_states, "max_states", 1, MAX_STATES)
     text = Text(sample)
     merger = Merger(text, max_states)
@@ -75,6 +75,8 @@ def learn_automaton(
 
 def make_test(test: Any, text: Text, delta: float, max_states: int) -> Test:
     """The test that a `test=` argument stands for."""
+    if isinstance(test, AdaCT):
+        return test
     if callable(test):
         return _Own(test, delta)
     if test not in ("sharp", "adact"):

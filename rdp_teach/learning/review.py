@@ -12,7 +12,7 @@ Each change is checked by reading the whole sample again.
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Review:
         self.now = Reading(self.text, merger.edges[: len(merger.pools)], merger.state_at)
         self.tried: set[tuple] = set()
         self.past: list[np.ndarray] = []  # the table before each round, to explain it on demand
-        self.reread = lru_cache(1)(lambda n: Reading(self.text, self.past[n]))
+        self.reread: dict[int, Reading] = {}  # the round that was last explained
 
     def run(self) -> Iterator[Step]:
         steps, fits = self.merger.log.steps, []
@@ -160,4 +160,6 @@ class Review:
             )
 
     def explain(self, round_: int, e: int, _: Step, state: int) -> Verdict:
-        return self.reread(round_).verdict(e, state, self.delta)
+        reading = self.reread.get(round_) or Reading(self.text, self.past[round_])
+        self.reread = {round_: reading}
+        return reading.verdict(e, state, self.delta)

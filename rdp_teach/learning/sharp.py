@@ -10,7 +10,6 @@ every test after it. δ is held to by the review, in `review.py`.
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from .endings import Endings
 from .evidence import agreement, evidence
 from .habits import Habits
 from .merging import Candidate, Merger, Test
-from .questions import Questions, Table
+from .questions import Questions, Table, Tally
 from .records import Step, Verdict
 from .review import Review
 from .suffixes import Suffixes, Text
@@ -31,14 +30,19 @@ class Sharp(Test):
     joins = True
 
     def __init__(self, text: Text, delta: float) -> None:
-        self.text, self.delta = text, checks.fraction(delta, "delta", "(0, 1)")
+        self.text, self.delta = text, checks.risk(delta)
         self.questions, self.habits = Questions(text), Habits(text)
         self.endings, self.end = Endings(text, delta), -1  # the state for ends, once there is one
         # No ordinary edge may lead to the end, or to a start that only waits for RESET.
         resets = text.has_actions and any(symbol[0] is RESET for symbol in text.alphabet)
         self.closed = [0] if resets else []
-        self.tally = lru_cache(512)(self.questions.tally)
+        self.tallies: dict[Suffixes, Tally] = {}
         self.next = np.zeros((2, 8, text.width))  # each state's `next_step`
+
+    def tally(self, u: Suffixes) -> Tally:
+        if u not in self.tallies:
+            self.tallies[u] = self.questions.tally(u)
+        return self.tallies[u]
 
     def compare(self, u: Suffixes, v: Suffixes) -> tuple[float, float, Table | None, int]:
         """The strongest evidence, the threshold, and the table and row that it comes from."""
@@ -49,7 +53,7 @@ class Sharp(Test):
         m, n = np.bincount(question, a)[question], np.bincount(question, b)[question]
         strength = evidence(a, m, b, n, expected).round(6)  # so that ties are ties on any machine
         row, compared = int(strength.argmax()), len(question) - question[-1] - 1
-        bar = math.log((1 + compared * math.sqrt(len(u)) / 90) / self.delta)
+        bar = math.log(1 + compared * math.sqrt(len(u)) / 90) - math.log(self.delta)
         return abs(float(strength[row])), max(LEAST, bar), table, row
 
     def verdict(self, u: Suffixes, v: Suffixes) -> Verdict:
@@ -73,6 +77,8 @@ class Sharp(Test):
         if last == self.next.shape[1]:
             self.next = np.hstack([self.next, self.next])
         self.next[:, last] = self.next_step(merger.pools[last])
+        if len(self.tallies) > 2 * len(merger.pools):  # forget samples that are out of use
+            self.tallies = {v: self.tallies[v] for v in merger.pools if v in self.tallies}
         if self.endings.ended(u, candidate[1]) and (self.end >= 0 or not merger.full):
             if self.end < 0:
                 self.end = len(merger.pools)
@@ -109,5 +115,5 @@ class Sharp(Test):
         return (int(ranking[0]), False) if merger.full else (k, True)
 
     def review(self, merger: Merger) -> Iterator[Step]:
-        self.tally.cache_clear()
+        self.tallies.clear()
         return Review(merger, self.delta, self.closed).run()

@@ -84,6 +84,13 @@ def generator(seed: Any) -> np.random.Generator:
         raise ValueError(f"seed must be a whole number from 0 up, got {seed!r}") from None
 
 
+def risk(delta: Any) -> float:
+    """The probability δ of failure."""
+    if fraction(delta, "delta", "(0, 1)") < 1e-100:
+        raise ValueError(f"delta must be at least 1e-100, got {delta}")
+    return float(delta)
+
+
 def distribution(probabilities: Collection[Any], name: str) -> list[float]:
     """Probabilities that sum to 1."""
     values = [number(p, f"each probability of {name}") for p in probabilities]
