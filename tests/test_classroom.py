@@ -94,6 +94,7 @@ def test_the_real_lessons_and_their_manual_are_copied(tmp_path, capsys):
     assert main([str(folder), "--no-launch"]) == 0
     assert sorted(path.name for path in folder.glob("*.ipynb")) == NAMES
     assert (folder / "docs" / "rules.md").is_file()
+    assert (folder / "docs" / "images" / "merge-stepper.png").is_file()
     assert str(folder) in capsys.readouterr().out
 
 

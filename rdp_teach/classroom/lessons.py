@@ -23,8 +23,9 @@ def course_files(course: Path = COURSE) -> Iterator[tuple[str, bytes]]:
         raise FileNotFoundError(f"there are no lessons in {course}; install the package again")
     for path in notebooks:
         yield path.name, path.read_bytes().replace(b"](../docs/", b"](docs/")
-    for path in sorted(course.glob("docs/[!.]*.*")):
-        yield f"docs/{path.name}", path.read_bytes().replace(b"](../notebooks/", b"](../")
+    for path in sorted([*course.glob("docs/*.md"), *course.glob("docs/images/*.*")]):
+        name = path.relative_to(course).as_posix()
+        yield name, path.read_bytes().replace(b"](../notebooks/", b"](../")
 
 
 def copy_lessons(folder: Path, course: Path = COURSE) -> list[str]:

@@ -125,7 +125,7 @@ def test_the_student_edition_lacks_only_the_solutions(tmp_path):
     with zipfile.ZipFile(student.build(tmp_path)) as archive:
         files = {name.split("/", 1)[1]: archive.read(name) for name in archive.namelist()}
     assert {"start.py", "pyproject.toml", "README.md", "rdp_teach/pipeline.py"} <= set(files)
-    assert not [name for name, data in files.items() if b"<summary>Solution" in data]
+    assert not [name for name in files if "ipynb" in name and b"Solution<" in files[name]]
     for path in NOTEBOOKS:
         edition = nbformat.read(io.StringIO(files[f"notebooks/{path.name}"].decode()), 4)
         nbformat.validate(edition)

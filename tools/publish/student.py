@@ -12,7 +12,7 @@ from . import NOTEBOOKS, ROOT
 
 NAME = "rdp-teach-student"
 FILES = ["start.py", "pyproject.toml", "environment.yml", "LICENSE", "CITATION.cff"]
-FILES += ["rdp_teach/**/*.py", "rdp_teach/py.typed", "docs/[!.]*.*"]
+FILES += ["rdp_teach/**/*.py", "rdp_teach/py.typed", "docs/*.md", "docs/images/*.*"]
 GUIDE = "teaching.md"  # it gives answers away
 README = """# rdp_teach, student edition
 
