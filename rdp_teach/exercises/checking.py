@@ -7,7 +7,10 @@ from functools import wraps
 from html import escape
 from inspect import isfunction
 from numbers import Real
+from textwrap import shorten
 from typing import Any, Literal
+
+import numpy as np
 
 from ..drawing import GREEN, GREY, RED
 
@@ -24,14 +27,17 @@ class Exercise:
 
     def check(self, answer: Any) -> "Verdict":
         """Judge an answer. This never raises, so an open exercise does not stop Run All."""
+        spy = _Spy(answer)
         try:
-            praise = self.checker(_guarded(answer) if isfunction(answer) else _given(answer))
+            praise = self.checker(spy.wrapped() if isfunction(answer) else _given(answer))
         except NotImplementedError:
             return Verdict(self, "open", "Replace the ... with your answer and run the cell.")
         except Mistake as mistake:
-            return Verdict(self, "wrong", str(mistake))
+            return Verdict(self, "wrong", f"{mistake}{spy.no_return()}")
         except Exception as error:
-            return Verdict(self, "wrong", f"Trying it raised {type(error).__name__}: {error}")
+            using = f"{spy.call} gave {_brief(spy.result)}, and using that" if spy.call else "It"
+            said = f"{using} raised {type(error).__name__}: {error}"
+            return Verdict(self, "wrong", said + spy.no_return())
         return Verdict(self, "right", praise or "")
 
     def __repr__(self) -> str:
@@ -76,7 +82,7 @@ def expect(got: Any, wanted: Any, case: str, tolerance: float = 1e-6) -> None:
     if isinstance(got, Real) and isinstance(wanted, Real):
         if math.isclose(got, wanted, rel_tol=tolerance, abs_tol=1e-300 if wanted else 1e-12):
             return
-    elif got == wanted:
+    elif not isinstance(got, np.ndarray) and got == wanted:
         return
     raise Mistake(f"For {case} you give {_show(got)}, but it should be {_show(wanted)}.")
 
@@ -92,17 +98,32 @@ def _given(value: Any) -> Any:
     return value
 
 
-def _guarded(function: Callable) -> Callable:
-    """The student's function, made to say which call went wrong."""
+def _brief(value: Any) -> str:
+    return value.__name__ if isfunction(value) else shorten(repr(value), 80, placeholder=" …")
 
-    @wraps(function)
-    def guarded(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return _given(function(*args, **kwargs))
-        except NotImplementedError:
-            raise
-        except Exception as error:
-            call = f"{function.__name__}({', '.join(repr(a)[:80] for a in args)})"
-            raise Mistake(f"{call} raised {type(error).__name__}: {error}") from error
 
-    return guarded
+@dataclass
+class _Spy:
+    """Notes the last call of the student's function, so that a message can name it."""
+
+    function: Callable
+    call: str = ""
+    result: Any = ...
+
+    def wrapped(self) -> Callable:
+        @wraps(self.function)
+        def watched(*args: Any) -> Any:
+            call = f"{self.function.__name__}({', '.join(map(_brief, args))})"
+            self.call, self.result = "", ...
+            try:
+                self.call, self.result = call, _given(self.function(*args))
+            except NotImplementedError:
+                raise
+            except Exception as error:
+                raise Mistake(f"{call} raised {type(error).__name__}: {error}") from error
+            return self.result
+
+        return watched
+
+    def no_return(self) -> str:
+        return " (Is a return missing?)" if self.result is None else ""

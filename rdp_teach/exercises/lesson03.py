@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from ..drawing import symbol_name
+from ..models import PDFA
 from ..sampling import sample
 from ..worlds import door_grid, rotating_bandit
 from .checking import exercise, expect
@@ -24,20 +25,27 @@ def edge_probability(answer: Callable) -> None:
             expect(answer(chance, n, stop), edges[symbol].probability, case)
 
 
+def _stops_at_the_start(pdfa: PDFA, string: list) -> float:
+    last = BANDIT.index(BANDIT.state_after(string))
+    return pdfa.probability(string) / pdfa.stops[last] * pdfa.stops[0]
+
+
 @exercise(
-    hint="Start with q = 0 and a product of 1. For each symbol, `p, q = pdfa.edges[q][symbol]`. "
+    hint="Start with q = 0 and a product of 1. For each symbol, p, q = pdfa.edges[q][symbol]. "
     "One more factor comes at the end.",
     wrong=[
         lambda pdfa, string: math.prod(pdfa.edges[0][s].probability for s in string),
         lambda pdfa, string: pdfa.stops[0] * math.prod(pdfa.edges[0][s][0] for s in string),
+        _stops_at_the_start,
     ],
 )
 def string_probability(answer: Callable) -> None:
-    for stop in 0.2, 0.5:
-        pdfa = BANDIT.to_pdfa(stop)
+    usual, hasty = BANDIT.to_pdfa(0.2), BANDIT.to_pdfa(0.5)
+    mixed = PDFA([usual.edges[0], hasty.edges[1]], [0.2, 0.5])  # here the last state matters
+    for pdfa in usual, mixed:
         for string in sorted(sample(BANDIT, 40, 0.3, seed=0), key=len):
             spelt = " ".join(f"[{symbol_name(step)}]" for step in string) or "the empty string"
-            case = f"{spelt} in the bandit's PDFA with stop = {stop}"
+            case = f"{spelt} in the bandit's PDFA with stops = {pdfa.stops}"
             expect(answer(pdfa, string), pdfa.probability(string), case)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from .checking import exercise, expect
 
 
-def _largest_gap(u: list[str], v: list[str], longest: int, absolute: Callable = abs) -> float:
+def _distance(u: list[str], v: list[str], longest: int, absolute: Callable = abs) -> float:
     def share(sample: list[str], prefix: str) -> float:
         return sum(s.startswith(prefix) for s in sample) / len(sample)
 
@@ -18,7 +18,7 @@ def _largest_gap(u: list[str], v: list[str], longest: int, absolute: Callable = 
 @exercise(
     hint="Collect every s[:k] of every string in u + v, the whole strings too. For each, compare "
     "the share of u that starts with it and the share of v. Mind the sign.",
-    wrong=[lambda u, v: _largest_gap(u, v, 1), lambda u, v: _largest_gap(u, v, 9, float)],
+    wrong=[lambda u, v: _distance(u, v, 1), lambda u, v: _distance(u, v, 9, float)],
 )
 def distance(answer: Callable) -> None:
     cases = [

@@ -51,15 +51,15 @@ def target(answer: Callable) -> None:
         expect(answer(tests), wanted, f"tests = {tests}")
 
 
-def _first_step_gap(u: Suffixes, v: Suffixes) -> float:
+def _difference(u: Suffixes, v: Suffixes) -> float:
     a, b = (Counter(suffix[:1] for suffix in sample) for sample in (u, v))
     return max(abs(a[first] / len(u) - b[first] / len(v)) for first in a | b)
 
 
 @exercise(
-    hint="Keep the gap of `hasty`, and replace its 0.1 by "
-    "math.sqrt(2 / m * math.log(4 / delta)), where m is the size of the smaller sample.",
-    wrong=[lambda u, v, delta: _first_step_gap(u, v) > 0.1, lambda u, v, delta: False],
+    hint="Copy hasty, import math, and replace the 0.1 by "
+    "math.sqrt(2 / m * math.log(4 / delta)), where m is the size of the smaller heap.",
+    wrong=[lambda u, v, delta: _difference(u, v) > 0.1, lambda u, v, delta: False],
 )
 def own_test(answer: Callable) -> str:
     bandit = rotating_bandit(2)
@@ -69,7 +69,10 @@ def own_test(answer: Callable) -> str:
             drawn = futures(bandit, states, max(sizes), 0.3, seed)
             u, v = (Suffixes(s.text, s.positions[:m]) for s, m in zip(drawn, sizes, strict=True))
             said = answer(u, v, 0.05)
-            errors += bool(getattr(said, "distinct", said)) != (states[0] != states[1])
+            said = getattr(said, "distinct", said)
+            if said not in (True, False):
+                raise Mistake(f"Your test returns {said!r}. It should return True or False.")
+            errors += said != (states[0] != states[1])
         if errors > 2:
             source, verdict = ("two states", "alike") if states[1] else ("one state", "distinct")
             raise Mistake(

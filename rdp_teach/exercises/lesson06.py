@@ -24,10 +24,15 @@ def _unscaled(pdfa: PDFA, q: int, action: Label) -> dict:
     return {key: p for key, p in row.items() if p}
 
 
+def _by_formula(pdfa: PDFA, q: int, action: Label) -> dict:
+    factor = len({a for a, _, _ in pdfa.edges[q]}) / (1 - pdfa.stops[q])
+    return {key: factor * p for key, p in _unscaled(pdfa, q, action).items()}
+
+
 @exercise(
     hint="Keep the edges whose action matches. Add their probabilities under the key (next state, "
     "reward), because several observations can share a key. Then divide by the total.",
-    wrong=[_unscaled, lambda *case: {k: 2.5 * p for k, p in _unscaled(*case).items()}],
+    wrong=[_unscaled, _by_formula],
 )
 def dynamics(answer: Callable) -> str:
     tangled = random_rdp(2, 2, 5, seed=0)  # here observations do share a next state and reward
@@ -42,10 +47,17 @@ def dynamics(answer: Callable) -> str:
 
     door = door_grid(2, 2)
     pdfa = learn(sample(door, 1000, seed=0)).pdfa
-    table = [
-        [[Transition(p, *key) for key, p in answer(pdfa, q, a).items()] for a in door.actions]
-        for q in range(pdfa.n_states)
-    ]
+
+    def learned_row(q: int, action: Label) -> list[Transition]:
+        got = answer(pdfa, q, action)
+        if abs((total := sum(got.values())) - 1) > 1e-9:
+            raise Mistake(
+                f"That is right for an exact PDFA. But in a learned one, your row for q = {q} and "
+                f"the action {action!r} sums to {total:.4f}. Divide by the action's own total."
+            )
+        return [Transition(p, *key) for key, p in got.items()]
+
+    table = [[learned_row(q, a) for a in door.actions] for q in range(pdfa.n_states)]
     mdp = MDP(door.actions, table)
     policy = planning.compose(pdfa, planning.greedy(mdp, mdp.optimal_values(0.9), 0.9))
     gap = evaluate(door, policy, 0.9).gap
@@ -93,6 +105,8 @@ def composition(answer: Callable) -> None:
     ],
 )
 def hidden_mistake(answer: tuple) -> str:
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise Mistake("Give two states, such as (1, 2, True), (0, 0, False).")
     world, (state, into) = door_grid(3, 3), answer
     for q in state, into:
         if q not in world.states:

@@ -50,7 +50,7 @@ def doubling_factors(answer: list) -> str:
         "halving μ": replace(b, mu=b.mu / 2),
         "halving 1 − γ": replace(b, gamma=(1 + b.gamma) / 2),
     }
-    if not isinstance(answer, list | tuple) or len(answer) != len(changed):
+    if not isinstance(answer, list | tuple | np.ndarray) or len(answer) != len(changed):
         raise Mistake(f"Give a list of {len(changed)} numbers, one for each change.")
     for given, (change, after) in zip(answer, changed.items(), strict=True):
         expect(given, after.for_probabilities / b.for_probabilities, change)

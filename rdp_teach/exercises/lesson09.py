@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from .. import worlds
 from ..measures import parameters
 from ..models import Policy
@@ -28,7 +30,7 @@ def least_episodes(answer: Callable) -> str:
 
 
 @exercise(
-    hint="From the states after x1, a trace has k − 1 more steps, each one of 2 actions × 2 bits. "
+    hint="From the states after x1, a prefix has k − 1 more steps, each one of 2 actions × 2 bits. "
     "Then comes one of 2 guesses, right with 1 − noise in one state and noise in the other.",
     wrong=[lambda k, noise: 1 - 2 * noise, lambda k, noise: (0.5 - noise) / 2 ** (k - 1)],
 )
@@ -51,6 +53,8 @@ def read_secret(answer: Callable) -> str:
         policy = learn(sample(worlds.noisy_parity(secret), 3000, stop=0.2, seed=0)).policy
 
         def guess(bits: list[int], policy: Policy = policy) -> int:
+            if np.shape(bits) != (3,):
+                raise ValueError(f"guess takes a list of k = 3 bits, got {bits!r}")
             state = policy.start
             for i, bit in enumerate(bits, 1):
                 state = policy.next(state, 0, f"x{i}={int(bit)}", 0)
