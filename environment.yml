@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - gymnasium>=1.0
+  - ipython>=8.12
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lark>=1.2

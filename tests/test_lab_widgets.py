@@ -32,6 +32,18 @@ def test_rounds():
     assert any("Round 1" in text and "not ε-optimal" in text for text in seen)
 
 
+def test_rounds_go_on_after_an_interrupt(monkeypatch):
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    widget = rounds(BANDIT, start=2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("rdp_teach.experiments.algorithms.learn", interrupt)
+        widget.controls["level"].value = 3
+    widget.controls["level"].value = 4
+    assert widget.text == rounds(BANDIT, start=4).text
+
+
 def test_many_runs():
     widget = waiting(many_runs(Experiment(BANDIT, stop=0.5), 10, runs=5))
     seen = move_every_control(widget, stops=2)
@@ -86,6 +98,16 @@ def test_pause_draws_the_bound_and_does_no_runs():
     assert not lab.bench.experiment(lab.setting).trials
     lab.controls["pause"].value = False
     assert "paused" not in lab.text and lab.bench.experiment(lab.setting).trials
+
+
+def test_wishes_build_and_draw_no_new_world():
+    lab = waiting(small())
+    lab.controls["pause"].value = True
+    picture = lab.parts[0]
+    for name in "epsilon", "delta", "gamma":
+        lab.controls[name].index = 0
+        assert lab.parts[0] is picture
+    assert len({id(experiment.world) for experiment in lab.bench.experiments.values()}) == 1
 
 
 def test_the_bound_comes_first_and_a_newer_move_takes_over(monkeypatch):

@@ -1,5 +1,6 @@
 """The merge stepper and the frames that it shows."""
 
+import gc
 import itertools
 from xml.etree import ElementTree
 
@@ -158,6 +159,20 @@ def test_a_large_graph_shows_the_part_around_the_decision():
 def test_labels_stay_text(label):
     frame = merge_stepper(awkward_world(label), 100, step=2, truth=True).parts[0]
     assert any(f"{label} / " in str(text) for text in words(frame))
+
+
+def test_500_moves_keep_only_the_latest_runs():
+    def films():
+        gc.collect()
+        return sum(type(thing) is Film for thing in gc.get_objects())
+
+    before, widget = films(), merge_stepper(BANDIT, 100)
+    for move in range(500):
+        if move % 100 == 0:
+            widget.controls["delta"].index = move // 100
+        widget.controls["step"].value = 1 + move % 8
+    assert_healthy(widget)
+    assert films() - before <= 2
 
 
 def test_a_frame_can_be_saved(tmp_path):

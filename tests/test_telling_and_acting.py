@@ -31,7 +31,7 @@ def test_every_control(make, world):
 
 def test_a_false_merge_ends_with_more_data():
     widget = same_or_different(BANDIT, size=30, stop=0.2)
-    assert "false merge" in widget.text
+    assert "wrong merge" in widget.text
     widget.controls["size"].value = 3000
     assert "right to tell them apart" in widget.text
     widget.controls["twice"].value = True

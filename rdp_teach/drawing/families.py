@@ -50,8 +50,8 @@ def fairground(world: RDP) -> Picture:
         graph.edge(stall, stall % len(stalls) + 1, weight=1 if stall == len(stalls) else 20)
     for state in "red", "blue", "tent":
         graph.edge(state, 1)
-    text = f"bell: η = {gate['bell']:g};  no bell: {gate['stalls']:.4g}"
-    graph.edge("gate", 1, text, color=PARTS["eta"], penwidth=2.5)
+    text = f"straight on, with the bell η = {gate['bell']:g}, without {gate['stalls']:.4g}"
+    graph.edge("gate", 1, text, color=PARTS["eta"], fontcolor=PARTS["eta"], penwidth=2.5)
     graph.look |= {
         "label": f"in each state, what left | right brings; the coin pays {coin:g} or 0",
         "fontsize": 13,

@@ -21,7 +21,7 @@ def witness(verdict: Verdict, names: tuple[str, str] = ("here", "there")) -> Pic
     canvas = Canvas(WIDTH + 30, 300)
     canvas.text(15, 20, ruling(verdict).capitalize(), 16, INK, "left", bold=True)
     draw_witness(canvas, 15, 52, 240, verdict.witness, names)
-    return canvas.picture(f"Two samples' answers, side by side: {verdict}.")
+    return canvas.picture(f"Two heaps' answers, side by side: {verdict}.")
 
 
 def race(verdicts: Mapping[int, Verdict], marked: int) -> Picture:
@@ -40,7 +40,7 @@ def race(verdicts: Mapping[int, Verdict], marked: int) -> Picture:
     for x, size in zip(xs, sizes, strict=True):
         if size == marked or abs(x - xs[at]) > 34:
             canvas.text(x, bottom + 14, f"{size:,}", 13, bold=size == marked)
-    canvas.text((left + right) / 2, bottom + 37, "suffixes in each sample", 15)
+    canvas.text((left + right) / 2, bottom + 37, "suffixes in each heap", 15)
     for i, (word, colour) in enumerate([("evidence", BLUE), ("threshold", INK)]):
         canvas.line(np.transpose([xs, ys[:, i]]), colour, 2.4, dashed=bool(i))
         canvas.box((xs[at], ys[at, i]), (11, 11), colour, radius=6)
@@ -96,7 +96,7 @@ def draw_witness(
 ) -> None:
     """The question, then a pair of bars for each answer."""
     if witness is None:
-        canvas.text(left, top, "The two samples show no difference to point at.", 15, INK, "left")
+        canvas.text(left, top, "The two heaps show no difference to point at.", 15, INK, "left")
         return
     question = f"{witness.question[:1].upper()}{witness.question[1:]}…"
     y = top + 18 * canvas.paragraph(left, top, question, WIDTH, 3, 14.5) - 4

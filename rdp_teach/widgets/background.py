@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from IPython.core.getipython import get_ipython
+
 from .explorer import Explorer, Frame
 
 
@@ -15,6 +17,21 @@ class Background(Explorer):
     """
 
     _thread: threading.Thread | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        shell: Any = get_ipython()
+        cell = getattr(shell, "parent_header", {}).get("metadata", {}).get("cellId")
+
+        def retire(running: Any) -> None:
+            """Rerunning the cell takes the controls away, so nobody could stop the work."""
+            if running.cell_id == cell:
+                shell.events.unregister("pre_run_cell", retire)
+                self._draw = lambda **_: "This widget's cell was run again, and made a new one."
+                self.refresh()
+
+        if cell:
+            shell.events.register("pre_run_cell", retire)
 
     def refresh(self, action: Callable[[], Any] | None = None) -> None:
         if action:

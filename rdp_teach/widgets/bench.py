@@ -1,7 +1,7 @@
 """What the laboratory's sliders mean, and the runs that it has done so far."""
 
 import signal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cache
@@ -51,6 +51,12 @@ class Setting:
     def start(self) -> int:
         return STARTS[self.world]
 
+    @property
+    def place(self) -> "Setting":
+        """The same for all settings that share a world."""
+        own = {name: getattr(self, name) for name in WORLDS[self.world]}
+        return Setting(self.world, **own)
+
     def line(self, name: str, values: Iterable[Any]) -> dict[float, "Setting"]:
         return {value: replace(self, **{name: value}) for value in values}
 
@@ -68,7 +74,7 @@ class Bench:
         self.budget = checks.whole(budget, "budget", max(STARTS.values()))
         usual = min(loky.cpu_count(), MAX_WORKERS)
         self.workers = usual if workers is None else checks.whole(workers, "workers")
-        self.build: Callable[[Setting], RDP] = cache(Setting.build)
+        self._worlds = cache(Setting.build)
         self.experiments: dict[Setting, Experiment] = {}
         self.measured: dict[Setting, int | None] = {}
         self.curves: dict[Setting, Curve] = {}
@@ -82,6 +88,9 @@ class Bench:
         return loky.get_reusable_executor(
             self.workers, timeout=3600, initializer=signal.signal, initargs=deaf
         )
+
+    def build(self, setting: Setting) -> RDP:
+        return self._worlds(setting.place)
 
     def experiment(self, setting: Setting) -> Experiment:
         key, world = replace(setting, epsilon=1), self.build(setting)  # ε only judges a run

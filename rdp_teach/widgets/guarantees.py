@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from .. import drawing, worlds
 from ..drawing import BLUE, RED, Picture
@@ -34,13 +35,17 @@ def rounds(
 ) -> Explorer:
     """Algorithm 1's policies and their exact gaps, under either test. It opens at round `start`."""
     levels = range(1, checks.whole(last, "last", 1, 20) + 1)
-    learners = {t: pac_learn(world, gamma, epsilon, delta, seed, t) for t in ("adact", "sharp")}
-    done: dict[str, list[tuple[Round, float]]] = {test: [] for test in learners}
+    learners: dict[str, Iterator[Round]] = {}
+    done: dict[str, list[tuple[Round, float]]] = {"adact": [], "sharp": []}
 
     def draw(level: int, test: str) -> Frame:
         while len(done[test]) < level:
-            new = next(learners[test])
+            # An interrupt ends a generator, so it is put back only after a whole round.
+            afresh = pac_learn(world, gamma, epsilon, delta, seed, test)
+            learner = learners.pop(test, islice(afresh, len(done[test]), None))
+            new = next(learner)
             done[test].append((new, evaluate(world, new.policy, gamma).gap))
+            learners[test] = learner
         now, gaps = done[test][level - 1][0], [gap for _, gap in done[test][:level]]
         margins = {"left": 0.17, "right": 0.94, "bottom": 0.18, "top": 0.95}
         fig, ax = drawing.figure(size=(3.6, 2.6), gridspec_kw=margins)
@@ -62,7 +67,7 @@ def rounds(
     def move(by: int) -> None:
         position.index = min(max(position.index + by, 0), last - 1)
 
-    tests = menu("test", {"AdaCT's (the theorem's)": "adact", "the default": "sharp"})
+    tests = menu("test", {"AdaCT": "adact", "sharp": "sharp"})
     buttons = {"back": lambda: move(-1), "next": lambda: move(1)}
     return Explorer(draw, {"level": position, "test": tests}, buttons)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from .. import drawing
@@ -44,7 +44,7 @@ class Laboratory(Background):
         self.along = _one_of(along, [*INPUTS, *WORLDS[first.world]], "along")
         self.bench = Bench(runs, budget, seed, workers)
         self.pinned: Setting | None = None
-        self._automaton = cache(self._draw_world)
+        self._automaton = lru_cache(16)(self._draw_world)
         controls: dict[str, Any] = {"world": menu("world", list(WORLDS), first.world)}
         for name, values in VALUES.items():
             controls[name] = slider(GREEK.get(name, name), values, getattr(first, name))
@@ -95,7 +95,7 @@ class Laboratory(Background):
         def view() -> Frame:
             sweep.measured = {v: bench.measured[s] for v, s in line.items() if s in bench.measured}
             charts = self._charts(setting, sweep, pinned)
-            return [self._automaton(setting), charts, self._words(setting, sweep, pinned)]
+            return [self._automaton(setting.place), charts, self._words(setting, sweep, pinned)]
 
         def rest() -> Iterator[None]:
             for value in sorted(line, key=lambda v: abs(sweep.values.index(v) - here)):

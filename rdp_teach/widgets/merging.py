@@ -70,6 +70,7 @@ def merge_stepper(
     def draw(step: int, truth: bool, guess: bool, **settings: Any) -> Iterator[Frame]:
         nonlocal showing, learned_with
         if showing and settings != learned_with:
+            player.playing = False  # or it would run on while we learn, and skip the new start
             yield [*explorer.parts[:1], "Learning …"]
         learned_with = settings
         film = film_of(**settings)

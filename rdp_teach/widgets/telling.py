@@ -47,14 +47,14 @@ def same_or_different(
             drawing.witness(found[size], ("first", "second")), drawing.race(found, size)
         )
         same = twice or pair[0] == pair[1]
-        source = f"Both samples come from state {names[0]}"
+        source = f"Both heaps come from state {names[0]}"
         if not same:
-            source = f"The first sample comes from state {names[0]}, the second from {names[1]}"
+            source = f"The first heap comes from state {names[0]}, the second from {names[1]}"
         outcome = {
             (True, True): "Error: a false split.",
             (True, False): "The test is right to see no difference.",
             (False, True): "The test is right to tell them apart.",
-            (False, False): "Error: a false merge.",
+            (False, False): "Error: a wrong merge.",
         }[same, found[size].distinct]
         return [picture, f"{source}. {outcome}"]
 

@@ -8,7 +8,7 @@ def alt(widget):
 def test_lesson_4_needs_more_suffixes(lab):
     with lab.open("04") as lesson:
         widget = lesson.widgets.first
-        expect(widget).to_contain_text("false merge")
+        expect(widget).to_contain_text("wrong merge")
         for _ in range(2):
             lesson.slide(widget, "suffixes")
         expect(widget).to_contain_text("right to tell them apart")
