@@ -144,20 +144,20 @@ class Reading:
 
     def verdict(self, e: int, state: int, delta: float) -> Verdict:
         """Read edge e's visits from `state`, and compare them with all the other steps."""
-        text, (_, at, length) = (
-            self.text,
-            self.visits(5 * VISITS * (np.arange(len(self.size)) == e)),
-        )
-        q = np.full(len(at), state)
-        here, there, verdicts = np.zeros_like(self.counts), self.counts.copy(), [Verdict(0.0, 1.0)]
+        _, at, length = self.visits(5 * VISITS * (np.arange(len(self.size)) == e))
+        text, q, verdicts = self.text, np.full(len(at), state), []
+        here, there = np.zeros_like(self.counts), self.counts.copy()
         for t in range(length.max()):
             at, length, q = at[length > t], length[length > t], q[length > t]
             code = text.codes[at + t]
             np.add.at(here, (q, code), 1)
             np.add.at(there, (self.state_at[at + t], code), -1)
             q = self.table[q, code]
-            if t + 1 in WINDOWS or t + 1 == length.max():
-                m, n, cells = text.tries(here), text.tries(there), here.nonzero()
+            if t + 1 not in (*WINDOWS, length.max()):
+                continue
+            m, n = text.tries(here), text.tries(there)
+            cells = (here * n).nonzero()
+            if len(cells[0]):
                 strength = evidence(here[cells], m[cells], there[cells], n[cells]).round(6)
                 p, code = (index[strength.argmax()] for index in cells)
                 rest = np.flatnonzero((text.action == text.action[code]) & (here[p] + there[p] > 0))
@@ -165,4 +165,5 @@ class Reading:
                 when = f"read on to state {p}" if t else "at once"
                 said = witness(text, when, codes, here[p, codes], there[p, codes])
                 verdicts.append(Verdict(abs(strength.max()), math.log(len(strength) / delta), said))
-        return max(verdicts[1:] or verdicts, key=lambda v: v.evidence - v.threshold)
+        nothing = Verdict(0.0, -math.log(delta))
+        return max(verdicts, key=lambda v: v.evidence - v.threshold, default=nothing)
