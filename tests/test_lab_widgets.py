@@ -1,6 +1,7 @@
 """The widgets of lessons 7 to 9."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from widget_tools import assert_healthy, descendants, move_every_control
@@ -8,6 +9,7 @@ from widget_tools import assert_healthy, descendants, move_every_control
 import rdp_teach as rt
 from rdp_teach.experiments import Experiment
 from rdp_teach.widgets import Laboratory, hard_worlds, many_runs, rounds
+from rdp_teach.widgets.bench import Bench
 
 BANDIT = rt.worlds.rotating_bandit(2)
 
@@ -141,3 +143,9 @@ def test_a_sweep_of_the_laboratory_equals_one_made_alone():
 def test_bad_settings_are_named(settings):
     with pytest.raises(ValueError, match="must be one of"):
         Laboratory(**settings)
+
+
+def test_every_move_of_a_slider_uses_the_same_processes():
+    bench = Bench(20, 200, 0, workers=2)
+    with ThreadPoolExecutor(1) as another_thread:
+        assert another_thread.submit(lambda: bench.executor).result() is bench.executor

@@ -58,6 +58,6 @@ def paced(work: Iterable[Any], view: Callable[[], Frame], shown: Frame) -> Itera
     """Do `work` step by step. Drawing is dear, so `view` replaces `shown` only now and then."""
     last = time.monotonic()
     for _ in work:
-        if time.monotonic() - last > 2:
+        if time.monotonic() - last > 3:
             shown, last = view(), time.monotonic()
         yield shown

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -32,6 +32,8 @@ WORLDS = {"fairground": ("rho", "mu", "eta", "n"), "door grid": ("size", "slip")
 #: The least number of episodes that is tried in each world.
 STARTS = {"fairground": 200, "door grid": 50}
 MAX_WORKERS = 4
+# loky reuses processes only within one thread, and each move of a slider has a thread of its own.
+_keeper = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,8 @@ class Bench:
         if self.workers == 1:
             return None
         deaf = signal.SIGINT, signal.SIG_IGN
-        return loky.get_reusable_executor(
-            self.workers, timeout=3600, initializer=signal.signal, initargs=deaf
-        )
+        options = {"timeout": 3600, "initializer": signal.signal, "initargs": deaf}
+        return _keeper.submit(loky.get_reusable_executor, self.workers, **options).result()
 
     def build(self, setting: Setting) -> RDP:
         return self._worlds(setting.place)

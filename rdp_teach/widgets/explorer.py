@@ -81,11 +81,13 @@ class Explorer(w.VBox):
 
     def _redraw(self) -> None:
         frames = self._draw(**{name: control.value for name, control in self.controls.items()})
+        shown = None
         for frame in frames if isinstance(frames, Iterator) else [frames]:
             if self._drawn is not self._wanted:
                 return
-            self.parts = [frame] if isinstance(frame, Picture | str) else list(frame)
-            self.view.value, self.error = self._html(vector=True), None
+            if frame is not shown:  # a slow view repeats its frame, only to let a newer one in
+                self.parts = [frame] if isinstance(frame, Picture | str) else list(frame)
+                self.view.value, self.error, shown = self._html(vector=True), None, frame
 
     def _fail(self, error: Exception, message: str) -> None:
         """Replace the view, since the old picture no longer matches the controls."""
