@@ -48,7 +48,7 @@ class Experiment(Tidy):
     def __post_init__(self) -> None:
         check_world(self.world)
         checks.discount(self.gamma)
-        checks.fraction(self.delta, "delta", "(0, 1)")
+        checks.risk(self.delta)
         checks.fraction(self.stop, "stop", "(0, 1)")
         checks.whole(self.seed, "seed", 0)
 

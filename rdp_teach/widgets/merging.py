@@ -130,7 +130,7 @@ def merge_stepper(
 
 
 def choice_of_delta(delta: float) -> w.Dropdown:
-    deltas = sorted({*DELTAS, checks.fraction(delta, "delta", "(0, 1)")}, reverse=True)
+    deltas = sorted({*DELTAS, checks.risk(delta)}, reverse=True)
     return menu("δ", {f"{x:g}": x for x in deltas}, delta)
 
 
